@@ -1,0 +1,1 @@
+"""Recognition experiments on images and music."""

@@ -1,0 +1,1 @@
+"""From YAML to typed settings to rows."""

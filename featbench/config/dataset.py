@@ -1,0 +1,88 @@
+"""The `dataset` section of a config."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from featbench.config.values import AnyCase, Capture, Count, Positive, Seed, Settings, Text
+
+
+class Crop(Settings):
+    height: Count
+    width: Count
+
+
+class Resize(Crop):
+    fit: Annotated[Literal["cover", "pad", "stretch"], AnyCase] = "cover"
+
+
+class Clips(Settings):
+    count: Annotated[Count, Field(le=1000, description="a whole number from 1 to 1000")]
+    duration_s: Positive
+
+
+class SyntheticImages(Settings):
+    """Generated faces."""
+
+    name: Literal["synthetic-images"] = "synthetic-images"
+    classes: Count = 40
+    per_class: Count = 10
+    height: Count = 112
+    width: Count = 92
+    seed: Seed = 0
+
+
+class SyntheticMusic(Settings):
+    """Generated pentatonic pieces."""
+
+    name: Literal["synthetic-music"] = "synthetic-music"
+    classes: Count = 5
+    per_class: Count = 40
+    duration_s: Positive = 10.0
+    seed: Seed = 0
+
+
+class Digits(Settings):
+    """1,797 handwritten digits of 8×8 pixels, from scikit-learn."""
+
+    name: Literal["digits"] = "digits"
+
+
+class Orl(Settings):
+    """The ORL faces, 40 people × 10 images, downloaded once."""
+
+    name: Literal["orl"] = "orl"
+
+
+BuiltIn = SyntheticImages | SyntheticMusic | Digits | Orl
+BUILT_INS: dict[str, type[BuiltIn]] = {
+    "synthetic-images": SyntheticImages,
+    "synthetic-music": SyntheticMusic,
+    "digits": Digits,
+    "orl": Orl,
+}
+
+
+class Preprocessing(Settings):
+    """How a file becomes samples. A saved model carries this part."""
+
+    crop: Crop | None = None
+    resize: Resize | None = None
+    color: Annotated[Literal["grey", "gray", "rgb"], AnyCase] = "grey"
+    clips: Clips | None = None
+
+
+class DatasetSpec(Preprocessing):
+    source: Path | BuiltIn
+    label_pattern: Capture | None = None
+    group_pattern: Capture | None = None
+    label_column: Text | None = None
+    group_column: Text | None = None
+    ignore_columns: tuple[Text, ...] = ()
+    duplicates: Annotated[Literal["drop", "keep"], AnyCase] = "drop"
+    on_bad_file: Annotated[Literal["error", "skip"], AnyCase] = "error"
+
+    @property
+    def name(self) -> str:
+        return self.source.name

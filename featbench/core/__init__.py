@@ -1,0 +1,1 @@
+"""What the estimators stand on: lazy samples, shared work, threads, metrics and inner folds."""

@@ -1,0 +1,97 @@
+"""Work that the rows of a sweep have in common: done once, and charged to each in full.
+
+A method opts in by marking its expensive pure functions with `@shared`. Outside a run the mark
+does nothing. Inside one, all steps that receive the same input use one `SharedWork`, so that the
+twentieth PCA of a sweep finds the first one's decomposition waiting.
+"""
+
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from functools import wraps
+from time import process_time
+from typing import Any, ParamSpec, TypeVar
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+@dataclass(eq=False)
+class Bill:
+    """The CPU time of one piece of work, and the bills of the shared work that it drew on."""
+
+    own_s: float = 0.0
+    shared: set["Bill"] = field(default_factory=set)
+
+    @property
+    def seconds(self) -> float:
+        """What the work would have cost with nothing to reuse."""
+        return self.own_s + sum(bill.own_s for bill in self.shared)
+
+
+class SharedWork:
+    """The results of `@shared` calls on one input."""
+
+    def __init__(self) -> None:
+        # The arguments are kept so that their ids cannot pass to other objects.
+        self._done: dict[Hashable, tuple[Any, Bill, object]] = {}
+
+    @contextmanager
+    def billed(self) -> Iterator[Bill]:
+        """Share work inside the block, and time it."""
+        outer, bill, start = _current.get(), Bill(), process_time()
+        token = _current.set((self, bill))
+        try:
+            yield bill
+        finally:
+            _current.reset(token)
+            elapsed = process_time() - start
+            bill.own_s += elapsed
+            if outer:
+                outer[1].own_s -= elapsed
+                outer[1].shared |= {bill, *bill.shared}
+
+    def _reuse(self, function: Callable[..., T], *args: Any, **kwargs: Any) -> tuple[T, Bill]:
+        key = (function, *kwargs, *map(_identity, (*args, *kwargs.values())))
+        if key not in self._done:
+            with self.billed() as bill:
+                self._done[key] = (function(*args, **kwargs), bill, (args, kwargs))
+        return self._done[key][:2]
+
+
+_current: ContextVar[tuple[SharedWork, Bill] | None] = ContextVar("sharing", default=None)
+
+
+def _identity(argument: object) -> Hashable:
+    return (type(argument), argument) if isinstance(argument, Hashable) else id(argument)
+
+
+def shared(function: Callable[P, T]) -> Callable[P, T]:
+    """Let the rows of a sweep reuse a pure function's result, which they must not modify.
+
+    Arrays are matched by identity, so pass the very array that `fit` received, or one that
+    another shared function returned. Other arguments are matched by value.
+    """
+
+    @wraps(function)
+    def reuse(*args: P.args, **kwargs: P.kwargs) -> T:
+        current = _current.get()
+        if current is None:
+            return function(*args, **kwargs)
+        work, payer = current
+        result, bill = work._reuse(function, *args, **kwargs)
+        payer.shared |= {bill, *bill.shared}
+        return result
+
+    return reuse
+
+
+@contextmanager
+def unshared() -> Iterator[None]:
+    """Keep no results inside the block: for inputs that will not come again."""
+    token = _current.set(None)
+    try:
+        yield
+    finally:
+        _current.reset(token)

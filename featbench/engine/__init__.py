@@ -1,0 +1,1 @@
+"""Splits, the plan, and running it."""

@@ -1,0 +1,1 @@
+"""What a command runs on: worker processes, the cache and the progress bar."""
