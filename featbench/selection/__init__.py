@@ -1,0 +1,5 @@
+"""Feature selectors: three filters, and recursive elimination by extremely randomised trees."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,96 @@
+"""What every selector does: check its settings, break ties by the seed, and keep columns."""
+
+from contextvars import Context
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from featbench.core.threads import thread_allowance
+from featbench.errors import ImpossibleError, InputError
+from featbench.selection.table import Table, checked_table, is_plain_matrix
+
+
+class Selector(SelectorMixin, BaseEstimator):
+    """A selector whose fitted state is `scores_` and the mask `support_`, one entry per feature."""
+
+    n_features: Any
+    random_state: Any
+    scores_: np.ndarray
+    support_: np.ndarray
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Choose among the columns of (n_samples, n_features) `X`, given class labels `y`."""
+        raise NotImplementedError
+
+    def transform(self, X: Any) -> Any:
+        """Keep the selected columns, in their order in `X`."""
+        if not is_plain_matrix(X):
+            return super().transform(X)
+        columns = self.get_support(indices=True)
+        validate_data(self, X, reset=False, skip_check_array=True)
+        return X.take(columns, axis=1)
+
+    def warm_up(self) -> None:
+        """Load or compile the kernels, so that no later `fit` waits for them."""
+
+        def fit_tiny() -> None:
+            thread_allowance.set(lambda: 1)
+            labels = np.arange(8) // 4
+            type(self)(n_features=1).fit(np.column_stack([labels, labels]), labels)
+
+        Context().run(fit_tiny)
+
+    def _read(self, X: ArrayLike, y: ArrayLike) -> Table:
+        if y is None:
+            raise InputError(
+                f"{type(self).__name__} requires y to be passed, but the target y is None"
+            )
+        table = checked_table(X, y)
+        validate_data(self, X, y, skip_check_array=True)
+        return table
+
+    def _count(self, table: Table) -> int:
+        count = whole_number("n_features", self.n_features)
+        if count > table.n_features:
+            raise ImpossibleError(
+                f"cannot select {count} features: the largest possible value is {table.n_features}"
+            )
+        return count
+
+    def _seed(self) -> int:
+        if isinstance(self.random_state, Integral):
+            return whole_number("random_state", self.random_state, least=0)
+        return int(check_random_state(self.random_state).randint(2**31 - 1))
+
+    def _keep(self, scores: np.ndarray, selected: np.ndarray) -> None:
+        self.scores_ = scores
+        self.support_ = np.zeros(len(scores), dtype=bool)
+        self.support_[selected] = True
+
+    def _get_support_mask(self) -> np.ndarray:
+        check_is_fitted(self, "support_")
+        return self.support_
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        return tags
+
+
+def whole_number(name: str, value: Any, least: int = 1) -> int:
+    """Check a setting that counts something."""
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}")
+    return int(value)
+
+
+def weakest_first(scores: np.ndarray, seed: int) -> np.ndarray:
+    """Order features by rising score, and equal ones by the seed rather than by their column."""
+    shuffled = np.random.default_rng(seed).permutation(len(scores))
+    return shuffled[np.argsort(scores[shuffled], kind="stable")]

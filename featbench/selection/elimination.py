@@ -1,0 +1,152 @@
+"""Recursive feature elimination: grow a forest, drop its least important features, repeat."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from featbench.core.metrics import METRICS, score
+from featbench.core.sharing import shared, unshared
+from featbench.core.tuning import Fold, best_candidate, inner_folds
+from featbench.errors import InputError, suggest
+from featbench.selection.base import Selector, weakest_first, whole_number
+from featbench.selection.table import Table, checked_table
+
+if TYPE_CHECKING:
+    from featbench.selection.forest import Forest
+
+
+class RecursiveElimination(Selector):
+    """Select by repeatedly dropping the least important features of 100 extremely randomised trees.
+
+    Parameters
+    ----------
+    n_features : int or "auto", default="auto"
+        How many features to keep. "auto" takes the count that scores best in inner
+        cross-validation, and the smallest of equals.
+    step : int, default=1
+        How many features each round drops.
+    scoring : {"accuracy", "balanced_accuracy", "macro_f1"}, default="accuracy"
+        What "auto" maximises.
+    random_state : int, RandomState or None, default=0
+        Seeds the trees, and orders features of equal importance.
+
+    Attributes
+    ----------
+    scores_ : ndarray of shape (n_features_in_,)
+        1 for the first feature dropped, 2 for the next, and so on up to the most important
+        survivor in a last forest of the survivors alone.
+    support_ : ndarray of shape (n_features_in_,)
+        True for the features kept.
+    tuned_ : dict
+        Only for "auto": `{"n_features": count}`.
+    curve_ : ndarray of shape (n_counts, 2)
+        Only for "auto": each count tried, rising, and its mean score over the inner folds.
+    """
+
+    def __init__(
+        self,
+        n_features: int | str = "auto",
+        step: int = 1,
+        scoring: str = "accuracy",
+        random_state: Any = 0,
+    ) -> None:
+        self.n_features = n_features
+        self.step = step
+        self.scoring = scoring
+        self.random_state = random_state
+
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        groups: ArrayLike | None = None,
+        folds: Iterable[Fold] | None = None,
+    ) -> Self:
+        """Eliminate columns of (n_samples, n_features) `X`, given the class labels `y`.
+
+        Only "auto" reads the other two: it keeps `groups` whole in its inner folds, or uses ready
+        `folds`, in which earlier steps may have been refitted.
+        """
+        table = self._read(X, y)
+        step, seed = whole_number("step", self.step), self._seed()
+        if self.scoring not in METRICS:
+            raise InputError(
+                f"unknown scoring {self.scoring!r}. {suggest(str(self.scoring), METRICS)}"
+            )
+        if self.n_features == "auto":
+            if folds is None:
+                folds = inner_folds(table.values, table.labels, _checked_groups(groups, table))
+            count = self._tune(folds, table.n_features, step, seed)
+        else:
+            count = self._count(table)
+            for stale in ("tuned_", "curve_"):
+                vars(self).pop(stale, None)
+        order = _elimination_order(_forest(table), count, step, seed)
+        self._keep(np.argsort(order) + 1.0, order[-count:])
+        return self
+
+    def _tune(self, folds: Iterable[Fold], n_features: int, step: int, seed: int) -> int:
+        counts = [1, *reversed(range(n_features, 1, -step))]
+        with unshared():
+            scores = [_fold_curve(fold, counts, step, self.scoring, seed) for fold in folds]
+        self.curve_ = np.column_stack([counts, np.mean(scores, axis=0)])
+        self.tuned_ = {"n_features": counts[best_candidate(scores)]}
+        return self.tuned_["n_features"]
+
+
+def _checked_groups(groups: ArrayLike | None, table: Table) -> np.ndarray | None:
+    if groups is not None and np.shape(groups) != table.labels.shape:
+        raise InputError(
+            f"groups has shape {np.shape(groups)}: give one for each of {len(table.labels)} samples"
+        )
+    return None if groups is None else np.asarray(groups)
+
+
+@shared
+def _forest(table: Table, held_out: np.ndarray | None = None) -> "Forest":
+    # Imported here so that a saved model predicts without numba.
+    from featbench.selection.forest import Forest
+
+    return Forest.over(table, held_out)
+
+
+def _elimination_order(forest: "Forest", count: int, step: int, seed: int) -> np.ndarray:
+    """All features in the order they go, ending with the `count` survivors, the best last."""
+    remaining = np.ones(len(forest.columns), dtype=bool)
+    order: list[int] = []
+    while (excess := len(remaining) - count - len(order)) > 0:
+        # A last, short round asks for a full step too, so that it stays on the shared path.
+        dropped = _weakest(forest, np.packbits(remaining).tobytes(), step, seed)[:excess]
+        remaining[dropped] = False
+        order += dropped
+    return np.array(order + _weakest(forest, np.packbits(remaining).tobytes(), count, seed))
+
+
+@shared
+def _weakest(forest: "Forest", remaining: bytes, count: int, seed: int) -> list[int]:
+    """One round: the `count` least important features of a packed mask, the weakest first."""
+    features = np.flatnonzero(np.unpackbits(np.frombuffer(remaining, dtype=np.uint8)))
+    return _round(forest, features, seed)[0][:count].tolist()
+
+
+def _round(forest: "Forest", features: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    importances, predicted = forest.grow(features, seed)
+    return features[weakest_first(importances, seed)], predicted
+
+
+def _fold_curve(fold: Fold, counts: list[int], step: int, scoring: str, seed: int) -> list[float]:
+    """Score the held-out samples at each of the rising `counts`, along the fold's own path.
+
+    A refitted extractor can give a fold more or fewer features than the largest count.
+    """
+    forest = _forest(checked_table(fold.train, fold.train_labels), fold.held_out)
+    ranked, predicted = _round(forest, np.arange(len(forest.columns)), seed)
+    scores = []
+    for count in reversed(counts):
+        while len(ranked) > count:
+            survivors = ranked[min(step, len(ranked) - count) :]
+            ranked, predicted = _round(forest, np.sort(survivors), seed)
+        scores.append(score(scoring, fold.held_out_labels, predicted))
+    return scores[::-1]
