@@ -1,6 +1,7 @@
 """The record of a run, from which every table and figure is derived."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,15 +11,21 @@ from featbench.core.samples import Samples
 from featbench.datasets.dataset import Catalogue
 from featbench.engine.outcome import Outcome
 
+STEP_KINDS = ("extractor", "scaler", "selector", "ablate", "classifier")
+
 
 @dataclass(frozen=True, eq=False)
 class DataRecord:
-    """A dataset as a run used it. `images` is for pictures in the report, if there are any."""
+    """A dataset as a run used it. `images` is for pictures in the report, if there are any.
+
+    A record read from a results folder has only the `thumbnails` of some samples, by index.
+    """
 
     catalogue: Catalogue
     digest: str
     sample_shape: tuple[int, ...]
     images: Samples | None = None
+    thumbnails: dict[int, np.ndarray] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +35,25 @@ class Design:
     data: DataRecord
     protocol: Protocol
     test_sets: list[np.ndarray]
+
+    @cached_property
+    def tested(self) -> np.ndarray:
+        """The sample behind each of a row's predictions, split after split."""
+        return np.concatenate(self.test_sets)
+
+    @cached_property
+    def labels(self) -> np.ndarray:
+        """The true class of each of `tested`."""
+        return self.data.catalogue.labels[self.tested].astype(np.intp)
+
+    @cached_property
+    def test_sizes(self) -> np.ndarray:
+        return np.array([len(test) for test in self.test_sets])
+
+    @property
+    def is_resampled(self) -> bool:
+        """There are several scores to average, rather than one set of predictions."""
+        return len(self.test_sets) > 1 and not self.protocol.pools_predictions
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +102,14 @@ class ExperimentResult:
     figures: list[dict[str, str]] = field(default_factory=list)
     feature_groups: dict[str, str] = field(default_factory=dict)
 
+    @property
+    def designs(self) -> dict[Design, list[RowResult]]:
+        """The rows that share splits, in order of appearance."""
+        designs: dict[Design, list[RowResult]] = {}
+        for row in self.rows:
+            designs.setdefault(row.design, []).append(row)
+        return designs
+
 
 @dataclass(frozen=True, eq=False)
 class Results:
@@ -97,3 +131,11 @@ class Results:
     config: dict[str, Any]
     fingerprint: str
     provenance: dict[str, Any]
+
+    @property
+    def rows(self) -> list[RowResult]:
+        return [row for experiment in self.experiments for row in experiment.rows]
+
+    @property
+    def datasets(self) -> list[DataRecord]:
+        return list(dict.fromkeys(row.design.data for row in self.rows))

@@ -1,0 +1,103 @@
+"""The CSV and Markdown files of importance, selection and classes."""
+
+from collections.abc import Callable, Iterator
+from math import isnan
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from featbench.acoustic.columns import element_of, family_of
+from featbench.report import details
+from featbench.report.csvfiles import line, write_text
+from featbench.report.detail_tables import class_tables, importance_tables, selection_tables
+from featbench.report.markdown import tables_markdown
+from featbench.report.results import Results
+from featbench.report.scoring import Score, Scoreboard, scoreboards
+from featbench.report.summary import warning_flags
+
+Lines = Iterator[tuple[Any, ...]]
+
+
+class _Csv(NamedTuple):
+    """A file with some lines for each finished row. An optional one is written if it has any."""
+
+    header: tuple[str, ...]
+    lines: Callable[[Scoreboard, Score], Lines]
+    optional: bool = True
+
+
+def _importance(board: Scoreboard, score: Score) -> Lines:
+    for feature, share in details.mean_importance(score.row).items():
+        yield feature, family_of(feature), element_of(feature), share
+
+
+def _group_importance(board: Scoreboard, score: Score) -> Lines:
+    importance = details.mean_importance(score.row)
+    for kind, shares in details.grouped_importance(
+        importance, board.experiment.feature_groups
+    ).items():
+        yield from ((kind, *item) for item in shares.items())
+
+
+def _frequency(board: Scoreboard, score: Score) -> Lines:
+    n_splits = len(score.row.outcomes)
+    for feature, count in details.times_selected(score.row).items():
+        yield feature, family_of(feature), element_of(feature), count, count / n_splits
+
+
+def _curve(board: Scoreboard, score: Score) -> Lines:
+    if score in details.curve_scores(board):
+        settings = score.row.settings
+        rates = (score.measures.get(score.metric + part) for part in ("", "_std", "_low", "_high"))
+        yield settings["selector"], settings["selector.features"], score.metric, *rates
+
+
+def _confusion(board: Scoreboard, score: Score) -> Lines:
+    classes = score.row.design.data.catalogue.classes
+    columns = (column.tolist() for column in details.confusion_counts(score))
+    for label, predicted, count in zip(*columns, strict=True):
+        yield classes[label], classes[predicted], count
+
+
+def _class_rates(board: Scoreboard, score: Score) -> Lines:
+    classes = score.row.design.data.catalogue.classes
+    columns = (column.tolist() for column in details.class_rates(score))
+    for name, *values in zip(classes, *columns, strict=True):
+        yield name, *(None if isnan(value) else value for value in values)
+
+
+_CSV_FILES = {
+    "importance.csv": _Csv(("feature", "family", "element", "importance"), _importance, False),
+    "group_importance.csv": _Csv(("kind", "name", "importance"), _group_importance),
+    "selection_frequency.csv": _Csv(
+        ("feature", "family", "element", "splits", "share"), _frequency
+    ),
+    "selection_curve.csv": _Csv(
+        ("selector", "features", "metric", "rate", "std", "low", "high"), _curve
+    ),
+    "confusion.csv": _Csv(("label", "predicted", "count"), _confusion, False),
+    "class_rates.csv": _Csv(("label", "tested", "recall", "precision", "f1"), _class_rates),
+}
+_MARKDOWN_FILES = {
+    "importance.md": ("Feature importance", importance_tables),
+    "selection.md": ("Feature selection", selection_tables),
+    "confusion.md": ("Rates and confusions by class", class_tables),
+}
+DETAIL_FILES = (*_CSV_FILES, *_MARKDOWN_FILES)
+
+
+def write_details(results: Results, folder: Path) -> None:
+    boards, flags = scoreboards(results), warning_flags(results)
+    for name, file in _CSV_FILES.items():
+        lines = [
+            line((score.row.number, *values, *flags[score.row].values()))
+            for board in boards
+            for score in board.finished
+            for values in file.lines(board, score)
+        ]
+        if lines or not file.optional:
+            write_text(
+                folder / name, [line(("row", *file.header, *flags[results.rows[0]])), *lines]
+            )
+    for name, (title, tables_of) in _MARKDOWN_FILES.items():
+        if tables := [table for board in boards for table in tables_of(board)]:
+            write_text(folder / name, [tables_markdown(title, tables)])

@@ -1,0 +1,180 @@
+"""Writing a results folder without ever losing what was there."""
+
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+from tempfile import TemporaryFile
+
+from featbench.errors import FeatbenchError, InputError
+from featbench.report.csvfiles import write_records, write_text
+from featbench.report.detail_files import DETAIL_FILES, write_details
+from featbench.report.latex import summary_latex
+from featbench.report.manifest import (
+    FIGURES,
+    RUN_FILE,
+    files_under,
+    is_unchanged,
+    own_files,
+    read_run_file,
+    write_run_file,
+)
+from featbench.report.markdown import summary_markdown
+from featbench.report.results import Results
+from featbench.report.staging import Move, Stage
+from featbench.report.storage import RECORD_FILES, checked_run, read_results, write_record
+from featbench.report.summary import summarise
+from featbench.report.text import listed
+
+PAGE = "report.html"
+FILES = (RUN_FILE, *RECORD_FILES, "summary.csv", "summary.md", "summary.tex", *DETAIL_FILES, PAGE)
+
+log = logging.getLogger(__name__)
+
+
+def check_destination(out: Path) -> None:
+    """Raise an `InputError` if results could not be written to `out`."""
+    try:
+        place = Path(os.path.realpath(out))
+        existing = next(path for path in (place, *place.parents) if path.exists())
+        if not existing.is_dir():
+            raise InputError(
+                f"{existing} is a file, so {out} cannot hold results. Choose another --out."
+            )
+        TemporaryFile(dir=existing).close()
+        if place.parent.exists():
+            with Stage(place).held():
+                clashes = _clashes(place, [*FILES, f"{FIGURES}/"])
+            if clashes:
+                raise InputError(
+                    f"{_clash_message(out, clashes)} Move yours, or choose another --out."
+                )
+    except OSError as error:
+        raise InputError(
+            f"Cannot write to {out}: {error.strerror}. Choose another --out."
+        ) from None
+
+
+def write_results(results: Results, out: Path, *, figures: bool, jobs: int) -> None:
+    """Write the folder. An earlier run is kept under a dated name unless this one repeats it."""
+    place = Path(os.path.realpath(out))
+    with _staged(place) as stage:
+        run = write_record(results, stage.new)
+        _write_report(results, stage.new, figures=figures, jobs=jobs)
+        write_run_file(stage.new, run, {})
+        if clashes := _clashes(place, files_under(stage.new)):
+            refuge = _dated(_beside(place, stage), datetime.now())
+            stage.commit([(stage.new, refuge)])
+            raise InputError(f"{_clash_message(out, clashes)} The results are in {refuge} instead.")
+        stage.commit(_replacement(place, stage, results.fingerprint))
+
+
+def rebuild(folder: Path, *, jobs: int) -> Results:
+    """Write the tables, figures and page again from the folder's own record."""
+    place = Path(os.path.realpath(folder))
+    if not Stage(place).folder.exists():
+        checked_run(folder)  # before a lock is made beside a folder that is not ours
+    with _staged(place) as stage:
+        results, run = read_results(folder), checked_run(folder)
+        _write_report(results, stage.new, figures=True, jobs=jobs)
+        write_run_file(stage.new, run, {name: run["files"][name] for name in RECORD_FILES})
+        fresh = files_under(stage.new)
+        moves = []
+        for name in dict.fromkeys([*own_files(place, run), *fresh]):
+            path = place / name
+            if name in RECORD_FILES or not os.path.lexists(path):
+                continue
+            if is_unchanged(place, run, name):
+                moves.append((path, stage.discarded / name))
+            elif name in fresh:
+                kept = _dated(path.with_name(f"{path.stem}-edited"), datetime.now(), path.suffix)
+                log.warning(f"{name} had been edited. Your version is kept as {kept}")
+                moves.append((path, kept))
+        stage.commit(moves + _moves_in(place, stage))
+    return results
+
+
+@contextmanager
+def _staged(place: Path) -> Iterator[Stage]:
+    try:
+        stage = Stage(place)
+        with stage.held():
+            yield stage
+    except OSError as error:
+        raise FeatbenchError(
+            f"Cannot write the results to {place}: {error.strerror or error}. Earlier results are "
+            "intact. Free some space or choose another folder, then give the same command again."
+        ) from None
+
+
+def _write_report(results: Results, folder: Path, *, figures: bool, jobs: int) -> None:
+    write_records(folder / "summary.csv", summarise(results))
+    write_text(folder / "summary.md", [summary_markdown(results)])
+    write_text(folder / "summary.tex", [summary_latex(results)])
+    write_details(results, folder)
+    if figures:
+        from featbench.report.figures.render import draw_figures
+        from featbench.report.page import page_html
+
+        charts = draw_figures(results, folder / FIGURES, jobs)
+        write_text(folder / PAGE, [page_html(results, charts, folder / FIGURES)])
+
+
+def _clashes(place: Path, names: list[str]) -> list[str]:
+    """The user's own files that stand where some of `names` would go."""
+    ours = own_files(place, read_run_file(place))
+    clashes = [n for n in names if n[-1] != "/" and n not in ours and os.path.lexists(place / n)]
+    figures = place / FIGURES
+    is_blocked = os.path.lexists(figures) and not figures.is_dir()
+    return clashes + [FIGURES] * (is_blocked and any("/" in name for name in names))
+
+
+def _clash_message(out: Path, clashes: list[str]) -> str:
+    return f"Results in {out} would overwrite {listed(clashes, 5)}, which no run there lists as its own."
+
+
+def _replacement(place: Path, stage: Stage, fingerprint: str) -> list[Move]:
+    """The renames that put the staged run in place of whatever run is there."""
+    if not place.exists():
+        return [(stage.new, place)]
+    run = read_run_file(place)
+    earlier = own_files(place, run)
+    aside = stage.discarded
+    if run and not (
+        run.get("fingerprint") == fingerprint and all(is_unchanged(place, run, n) for n in earlier)
+    ):
+        aside = _dated(
+            _beside(place, stage), datetime.fromtimestamp((place / RUN_FILE).stat().st_mtime)
+        )
+        log.info(f"The earlier results are kept in {aside}")
+    if earlier and set(files_under(place)) == set(earlier) and _can_rename(place, stage):
+        return [(place, aside), (stage.new, place)]
+    return [(place / name, aside / name) for name in earlier] + _moves_in(place, stage)
+
+
+def _moves_in(place: Path, stage: Stage) -> list[Move]:
+    """`run.json` comes last, so a folder that has one is complete."""
+    names = sorted(files_under(stage.new), key=lambda name: name == RUN_FILE)
+    return [(stage.new / name, place / name) for name in names]
+
+
+def _can_rename(place: Path, stage: Stage) -> bool:
+    """Renaming the working directory would leave the user's shell in the wrong folder."""
+    with suppress(FileNotFoundError):
+        if Path.cwd().is_relative_to(place):
+            return False
+    return stage.home != place
+
+
+def _beside(place: Path, stage: Stage) -> Path:
+    return place if _can_rename(place, stage) else place / "run"
+
+
+def _dated(path: Path, time: datetime, suffix: str = "") -> Path:
+    """A free name that adds the date and time to `path`."""
+    stem = f"{path.name}-{time:%Y-%m-%d-%H%M%S}"
+    names = (f"{stem}{f'-{number}' * (number > 1)}{suffix}" for number in count(1))
+    return next(free for free in map(path.with_name, names) if not os.path.lexists(free))

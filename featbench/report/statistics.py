@@ -1,0 +1,137 @@
+"""Intervals and paired tests of recognition rates."""
+
+from math import sqrt
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import bdtr, ndtri, stdtr, stdtrit
+
+from featbench.report.resampling import Tested, bootstrap_variance, swap_test
+from featbench.report.results import Design
+
+LEVEL = 0.05
+ROUNDING = 1e-12
+
+Interval = tuple[float, float]
+
+
+class Rated(NamedTuple):
+    """A row's predictions of `Design.tested`, with one rate per split, or one for all if pooled."""
+
+    predicted: np.ndarray
+    rates: np.ndarray
+
+
+def wilson_interval(rate: float, size: float, quantile: float | None = None) -> Interval:
+    """Wilson's interval for a share of `size` independent trials."""
+    weight = (quantile or float(ndtri(1 - LEVEL / 2))) ** 2 / size
+    reach = sqrt(weight * rate * (1 - rate) + weight**2 / 4)
+    low, high = ((rate + weight / 2 + side * reach) / (1 + weight) for side in (-1, 1))
+    return min(max(low, 0.0), rate), max(min(high, 1.0), rate)
+
+
+def mcnemar_test(first_right: np.ndarray, second_right: np.ndarray) -> float:
+    """The exact two-sided test on the samples that only one of two methods recognised."""
+    wins, losses = (first_right > second_right).sum(), (first_right < second_right).sum()
+    return (
+        1.0 if wins == losses else min(1.0, 2 * float(bdtr(min(wins, losses), wins + losses, 0.5)))
+    )
+
+
+def holm(p_values: list[float]) -> list[float]:
+    """Adjust p-values so that the chance of any false finding among them stays at the level."""
+    order = np.argsort(p_values)
+    stepped = np.array(p_values)[order] * np.arange(len(order), 0, -1)
+    return np.minimum(np.maximum.accumulate(stepped), 1)[np.argsort(order)].tolist()
+
+
+def interval(design: Design, metric: str, row: Rated) -> Interval:
+    """The 95% interval of a row's mean rate."""
+    rate = float(row.rates.mean())
+    if not design.is_resampled:
+        return _single_interval(_tested(design, metric), row.predicted, rate)
+    if np.ptp(row.rates) < ROUNDING:
+        # Equal scores are not certainty: take the variance of counting hits in a test part.
+        size = _unit_count(design) * design.test_sizes.mean() / len(design.data.catalogue.samples)
+        return wilson_interval(rate, float(size) / _correction(design))
+    reach = _t_quantile(_freedom(design)) * _corrected_error(design, row.rates)
+    return max(rate - reach, 0.0), min(rate + reach, 1.0)
+
+
+def paired_test(design: Design, metric: str, row: Rated, baseline: Rated) -> float:
+    """The two-sided p-value for two rows being equally good."""
+    differences = row.rates - baseline.rates
+    if abs(differences.mean()) < ROUNDING:
+        return 1.0
+    if not design.is_resampled:
+        return _single_test(_tested(design, metric), row.predicted, baseline.predicted)
+    if np.ptp(differences) < ROUNDING:
+        # The t statistic would be infinite, so claim only what every split shows on its own.
+        ends = np.cumsum(design.test_sizes)
+        parts = map(slice, ends - design.test_sizes, ends)
+        return max(
+            _single_test(_tested(design, metric, at), row.predicted[at], baseline.predicted[at])
+            for at in parts
+        )
+    statistic = differences.mean() / _corrected_error(design, differences)
+    return 2 * float(stdtr(_freedom(design), -abs(statistic)))
+
+
+def counts_hits(design: Design, metric: str) -> bool:
+    """Whether one split's rate is a count of independent trials, as Wilson and McNemar need."""
+    return metric == "accuracy" and design.data.catalogue.units is None
+
+
+def _tested(design: Design, metric: str, part: slice = slice(None)) -> Tested:
+    units = design.data.catalogue.units
+    units = None if units is None else units[design.tested[part]]
+    return Tested(design.labels[part], units, metric, design.protocol.seed)
+
+
+def _single_interval(tested: Tested, predicted: np.ndarray, rate: float) -> Interval:
+    size: float = len(predicted)
+    if tested.metric == "accuracy" and tested.units is None:
+        return wilson_interval(rate, size)
+    n_units = tested.n_units
+    if n_units < 2:
+        return 0.0, 1.0
+    if tested.metric != "accuracy":
+        # Classes weigh the same, so the small ones limit what is known.
+        class_sizes = np.unique(tested.labels, return_counts=True)[1]
+        size = len(class_sizes) ** 2 / float((1 / class_sizes).sum())
+    # Percentiles of a bootstrap are too narrow with few groups, and have no width at 100%. So the
+    # bootstrap only says how many independent trials the samples are worth.
+    variance = bootstrap_variance(tested, predicted) * n_units / (n_units - 1)
+    spread = rate * (1 - rate)
+    worth = spread / variance if min(spread, variance) > ROUNDING else n_units
+    return wilson_interval(rate, min(size, worth), _t_quantile(n_units - 1))
+
+
+def _single_test(tested: Tested, first: np.ndarray, second: np.ndarray) -> float:
+    if tested.metric == "accuracy" and tested.units is None:
+        return mcnemar_test(first == tested.labels, second == tested.labels)
+    return swap_test(tested, first, second)
+
+
+def _correction(design: Design) -> float:
+    """Nadeau and Bengio's factor on the variance, for training parts that overlap."""
+    n_test = float(design.test_sizes.mean())
+    return 1 / len(design.test_sets) + n_test / (len(design.data.catalogue.samples) - n_test)
+
+
+def _corrected_error(design: Design, values: np.ndarray) -> float:
+    return sqrt(values.var(ddof=1) * _correction(design))
+
+
+def _unit_count(design: Design) -> int:
+    catalogue = design.data.catalogue
+    return len(catalogue.samples) if catalogue.units is None else int(catalogue.units.max()) + 1
+
+
+def _freedom(design: Design) -> int:
+    """Splitting a few groups many times adds no evidence."""
+    return min(len(design.test_sets), _unit_count(design)) - 1
+
+
+def _t_quantile(freedom: int) -> float:
+    return float(stdtrit(freedom, 1 - LEVEL / 2))

@@ -1,0 +1,65 @@
+"""The lines of `summary.csv`."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from featbench.core.metrics import METRICS
+from featbench.engine.outcome import TIMES
+from featbench.report.results import STEP_KINDS, Results, RowResult
+from featbench.report.scoring import SIZES, scoreboards
+
+OPTIMISTIC = "optimistic: the selector saw the test labels"
+
+
+def _measure_columns(with_spread: Iterable[str]) -> list[str]:
+    spreads = {metric: ("_std", "_low", "_high") for metric in ("accuracy", *with_spread)}
+    rates = [metric + part for metric in METRICS for part in ("", *spreads.get(metric, ()))]
+    return [*SIZES, *rates, "p_value", *TIMES]
+
+
+# Every numeric column that is not a setting.
+MEASURES = tuple(_measure_columns(METRICS))
+
+
+def summarise(results: Results) -> list[dict[str, Any]]:
+    """One line per row. All have the same keys, with None where a row has no value."""
+    rows = results.rows
+    settings = [
+        column
+        for column in setting_columns(rows)
+        if "." not in column or len({repr(row.settings.get(column)) for row in rows}) > 1
+    ]
+    labelled = [step for step in STEP_KINDS if any(step in row.labels for row in rows)]
+    measures = _measure_columns(experiment.metric for experiment in results.experiments)
+    flags = warning_flags(results)
+    return [
+        {
+            "row": score.row.number,
+            "experiment": board.experiment.name,
+            **{column: score.row.settings.get(column) for column in settings},
+            **{f"{step}.label": score.row.labels.get(step) for step in labelled},
+            **{column: score.measures.get(column) for column in measures},
+            **flags[score.row],
+            "status": score.status,
+            "notes": "; ".join([OPTIMISTIC] * score.row.optimistic + score.notes),
+        }
+        for board in scoreboards(results)
+        for score in board.scores
+    ]
+
+
+def setting_columns(rows: list[RowResult]) -> list[str]:
+    """Every setting of any row, in pipeline order, each step before its own settings."""
+    order = ["dataset", "train_size", "protocol", *STEP_KINDS]
+    columns = dict.fromkeys(column for row in rows for column in row.settings)
+    return sorted(columns, key=lambda name: (order.index(name.partition(".")[0]), "." in name))
+
+
+def warning_flags(results: Results) -> dict[RowResult, dict[str, bool]]:
+    """The columns that keep a CSV from misleading, each present only if some row needs it."""
+    flags = {
+        row: {"generated_data": row.design.data.catalogue.generated, "optimistic": row.optimistic}
+        for row in results.rows
+    }
+    raised = sorted({name for flag in flags.values() for name, is_set in flag.items() if is_set})
+    return {row: {name: flag[name] for name in raised} for row, flag in flags.items()}
