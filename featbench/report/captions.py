@@ -80,13 +80,21 @@ def fixed_settings(rows: list[RowResult]) -> str:
     return capitalised("; ".join(phrases)) + "." if phrases else ""
 
 
-def name_of_test(design: Design, metric: str) -> str:
-    if design.is_resampled:
-        return "the corrected resampled t-test"
-    if counts_hits(design, metric):
-        return "the exact McNemar test"
-    unit = "samples" if design.data.catalogue.units is None else "whole groups"
-    return f"a permutation test over {unit}"
+def unit_name(design: Design) -> str:
+    return "samples" if design.data.catalogue.units is None else "whole groups"
+
+
+def tests_used(board: Scoreboard) -> str:
+    """The paired tests behind the p-values. Empty if there are none."""
+    names = []
+    for design in (score.row.design for score in board.scores if score.is_baseline):
+        if design.is_resampled:
+            names.append("the corrected resampled t-test")
+        elif counts_hits(design, board.experiment.metric):
+            names.append("the exact McNemar test")
+        else:
+            names.append(f"a permutation test over {unit_name(design)}")
+    return _unique(names)
 
 
 def legend(board: Scoreboard) -> list[str]:
@@ -94,8 +102,7 @@ def legend(board: Scoreboard) -> list[str]:
     notes = []
     if any(score.row.design.is_resampled for score in board.finished):
         notes.append("Rates are mean ± standard deviation over the splits.")
-    if baselines := [score.row for score in board.scores if score.is_baseline]:
-        tests = _unique([name_of_test(row.design, board.experiment.metric) for row in baselines])
+    if tests := tests_used(board):
         notes.append(
             f"{SIGNIFICANT_MARK} differs from the baseline {BASELINE_MARK} on the same splits: "
             f"p < {LEVEL} by {tests}, Holm-adjusted."

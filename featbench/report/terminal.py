@@ -2,7 +2,7 @@
 
 from rich import box
 from rich.cells import cell_len
-from rich.console import Console
+from rich.console import Console, JustifyMethod
 from rich.table import Table as RichTable
 from rich.text import Text
 
@@ -66,33 +66,30 @@ def _tables(board: Scoreboard, width: int) -> list[Table]:
 
 
 def _width(columns: list[Column]) -> int:
-    return GAP * (len(columns) - 1) + sum(
-        max(cell_len(text) for text in (column.heading, *(cell.text for cell in column.cells)))
-        + column.mark_width
-        for column in columns
-    )
+    return GAP * (len(columns) - 1) + sum(map(_column_width, columns))
+
+
+def _column_width(column: Column) -> int:
+    longest = max(cell_len(cell.text) for cell in column.cells)
+    return max(cell_len(column.heading), longest + column.mark_width)
 
 
 def _rich_table(table: Table) -> RichTable:
     shown = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
-    rooms = [column.mark_width for column in table.columns]
-    for column, room in zip(table.columns, rooms, strict=True):
+    cells = []
+    for column in table.columns:
+        justify: JustifyMethod = "right" if column.numeric else "left"
         shown.add_column(
-            _padded(column.heading, "", room),
-            justify="right" if column.numeric else "left",
-            no_wrap=column.numeric,
-            overflow="fold",
+            Text(column.heading), justify=justify, no_wrap=column.numeric, overflow="fold"
         )
-    for line in table.lines[:LINE_LIMIT]:
-        shown.add_row(
-            *(
-                _padded(cell.text, cell.marks, room, "bold" if cell.bold else "")
-                for cell, room in zip(line, rooms, strict=True)
-            )
+        # Aligned here so that digits line up: rich would push the marks to the edge.
+        room = (_column_width(column) - column.mark_width) * column.numeric
+        cells.append(
+            [
+                Text(cell.text.rjust(room) + cell.marks, "bold" * cell.bold, justify="left")
+                for cell in column.cells[:LINE_LIMIT]
+            ]
         )
+    for line in zip(*cells, strict=True):
+        shown.add_row(*line)
     return shown
-
-
-def _padded(text: str, marks: str, room: int, style: str = "") -> Text:
-    # rich strips trailing spaces when it aligns right, unless the text aligns itself.
-    return Text(text + marks.ljust(room) + "\u200b" * 0, style)

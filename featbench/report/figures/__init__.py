@@ -1,0 +1,1 @@
+"""Figures: planned as plain data, then drawn in worker processes."""

@@ -1,0 +1,98 @@
+"""Planning a run's figures, and saving each as PNG and PDF."""
+
+import logging
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+from matplotlib.backends import backend_agg, backend_pdf
+
+from featbench.report.figures.charts import Chart, Matrix
+from featbench.report.figures.closeups import picture_charts, row_charts
+from featbench.report.figures.drawing import draw
+from featbench.report.figures.fonts import fonts_for, load_families
+from featbench.report.figures.sweeps import sweep_charts
+from featbench.report.results import Results
+from featbench.report.scoring import scoreboards
+from featbench.report.text import one_line
+from featbench.runtime.progress import track
+from featbench.runtime.workers import map_in_workers
+
+DOTS_PER_INCH = 200
+FIGURE_LIMIT = 120
+STYLE: dict[Any, Any] = {
+    "font.size": 9,
+    "text.parse_math": False,
+    "figure.titlesize": 10,
+    "figure.dpi": DOTS_PER_INCH,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "axes.titley": 1,
+    "legend.frameon": False,
+    "legend.handlelength": 3,
+    "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
+}
+
+log = logging.getLogger(__name__)
+
+
+def plan_charts(results: Results) -> list[Chart]:
+    """Every figure of a run, under distinct names. Close-ups are the first to go if too many."""
+    boards = scoreboards(results)
+    charts = [chart for board in boards for chart in sweep_charts(board)]
+    charts += picture_charts(results)
+    charts += [chart for board in boards for chart in row_charts(board)]
+    if len(charts) > FIGURE_LIMIT:
+        log.warning(f"Drawing the first {FIGURE_LIMIT} of {len(charts)} figures.")
+    uses: Counter[str] = Counter()
+    named = []
+    for chart in charts[:FIGURE_LIMIT]:
+        uses[chart.name] += 1
+        named.append(
+            chart._replace(name=chart.name + f"-{uses[chart.name]}" * (uses[chart.name] > 1))
+        )
+    return named
+
+
+def draw_figures(results: Results, folder: Path, jobs: int) -> list[Chart]:
+    charts = plan_charts(results)
+    characters: set[str] = set()
+    _map_text(charts, lambda text: characters.update(one_line(text)))
+    font_files, missing = fonts_for(characters)
+    code_points = {ord(sign): f"[{ord(sign):04X}]" for sign in missing}
+    legible = _map_text(charts, lambda text: one_line(text).translate(code_points))
+    legible.sort(key=lambda chart: not isinstance(chart.content, Matrix))  # the slowest first
+    folder.mkdir()
+    saved = map_in_workers(partial(_save, folder, font_files), legible, jobs)
+    for _ in track(saved, "Drawing figures", len(charts)):
+        pass
+    return charts
+
+
+def _save(folder: Path, font_files: list[str], chart: Chart) -> None:
+    matplotlib.rcdefaults()  # this is a worker, so the user's own style is untouched
+    matplotlib.rcParams.update(STYLE | {"font.family": load_families(font_files)})
+    figure = draw(chart)
+    # Calling each canvas directly lays the figure out once and draws it once per format.
+    backend_agg.FigureCanvasAgg(figure).print_png(
+        folder / f"{chart.name}.png", pil_kwargs={"compress_level": 3}
+    )
+    figure.set_layout_engine("none")
+    backend_pdf.FigureCanvasPdf(figure).print_pdf(
+        folder / f"{chart.name}.pdf", metadata={"CreationDate": None}
+    )
+
+
+def _map_text(value: Any, change: Callable[[str], Any]) -> Any:
+    """Apply `change` to every string in nested lists and named tuples."""
+    if isinstance(value, str):
+        return change(value)
+    if isinstance(value, list):
+        return [_map_text(item, change) for item in value]
+    if isinstance(value, tuple):
+        return type(value)(*(_map_text(item, change) for item in value))
+    return value
