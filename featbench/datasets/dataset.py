@@ -1,10 +1,11 @@
-"""A loaded dataset."""
+"""A dataset, as found and as loaded."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
+from featbench.config.dataset import DatasetSpec
 from featbench.core.samples import Samples
 
 Kind = Literal["image", "audio", "table"]
@@ -33,6 +34,8 @@ class Catalogue:
         The reason for each file that is not among the samples.
     notes : list of str
         What a reader of the results should know, such as which files are silent.
+    files : list of str or None
+        The file that each clip was cut from. None unless the samples are clips.
     """
 
     name: str
@@ -46,6 +49,34 @@ class Catalogue:
     generated: bool = False
     left_out: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    files: list[str] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Listing:
+    """The samples that a source names, before any image or sound is decoded.
+
+    Attributes
+    ----------
+    catalogue : Catalogue
+        Provisional: bad files and duplicates are still in it, and no clips are cut.
+    contents : sequence
+        For each sample its file's path, its values, or the recipe that generates it.
+    columns : list of str or None
+        A table's feature names.
+    labelled : bool
+        False if the samples are only to be described or predicted: then no duplicate is dropped.
+    """
+
+    spec: DatasetSpec
+    catalogue: Catalogue
+    contents: Any
+    columns: list[str] | None = None
+    labelled: bool = True
+
+    @property
+    def kind(self) -> Kind:
+        return self.catalogue.kind
 
 
 @dataclass(frozen=True, eq=False)
