@@ -42,7 +42,7 @@ def draw(chart: Chart) -> Figure:
     else:
         width, height = _draw_gallery(figure, content)
     title = _wrapped(chart.title, int(width * (CELLS_PER_INCH - 2)))[:3]
-    notes = _wrapped(" ".join(chart.notes), int(width * (CELLS_PER_INCH + 2)))
+    notes = _wrapped(" ".join(chart.notes), int(width * (CELLS_PER_INCH + 4)))
     figure.suptitle("\n".join(title))
     figure.text(
         0.05,
@@ -136,7 +136,7 @@ def _draw_bars(figure: Figure, bars: Bars) -> tuple[float, float]:
     plots[0].set_yticks(range(len(names)), names)
     plots[0].set(xlim=(0, bars.ceiling), ylim=(len(names) - 0.4, -0.6))
     plots[0].xaxis.set_major_formatter(_PLAIN_NUMBERS)
-    width = max(WIDTH, max(map(cell_len, names)) / CELLS_PER_INCH + 2.8 * n_columns)
+    width = max(WIDTH, max(map(cell_len, names)) / CELLS_PER_INCH + 4.8 * n_columns)
     per_name = max(LINE_HEIGHT if len(names) > 12 else 0.26, 0.13 * len(styles))
     return width, n_rows * (0.9 + per_name * len(names))
 
@@ -147,8 +147,10 @@ def _draw_matrix(figure: Figure, matrix: Matrix) -> tuple[float, float]:
     side = min(0.55, 6.4 / max(n_rows, n_columns))
     size = min(9, 46 * side)
     darkest = matrix.shades.max() or 1
-    image = plot.imshow(matrix.shades, cmap="Blues", vmin=0, vmax=darkest, interpolation="none")
-    figure.colorbar(image, label=matrix.shade_label, shrink=0.7, aspect=25)
+    edges = (np.arange(length + 1) - 0.5 for length in (n_columns, n_rows))
+    image = plot.pcolormesh(*edges, matrix.shades, cmap="Blues", vmin=0, vmax=darkest)
+    key = figure.colorbar(image, label=matrix.shade_label, aspect=30, pad=0.02)
+    key.solids.set(rasterized=False, edgecolor="face")
     # Digits are about 0.64 of the font size wide.
     longest = max(len(text) for line in matrix.texts for text in line)
     text_size = min(size, 72 * side / (0.7 * max(longest, 1)))
@@ -173,7 +175,7 @@ def _draw_matrix(figure: Figure, matrix: Matrix) -> tuple[float, float]:
     is_crowded = name_room > 0.9 * side
     plot.set_xticks(range(n_columns), columns, size=size, rotation=90 * is_crowded)
     plot.set_yticks(range(n_rows), rows, size=size)
-    plot.set(xlabel=matrix.x_label, ylabel=matrix.y_label)
+    plot.set(xlabel=matrix.x_label, ylabel=matrix.y_label, ylim=(n_rows - 0.5, -0.5))
     plot.spines[:].set_visible(True)
     return max(4.5, side * n_columns + name_room + 1.5), max(
         2.6, side * n_rows + name_room * is_crowded + 0.7

@@ -1,5 +1,6 @@
 """Planning a run's figures, and saving each as PNG and PDF."""
 
+import gc
 import logging
 from collections import Counter
 from collections.abc import Callable
@@ -13,7 +14,7 @@ from matplotlib.backends import backend_agg, backend_pdf
 from featbench.report.figures.charts import Chart, Matrix
 from featbench.report.figures.closeups import picture_charts, row_charts
 from featbench.report.figures.drawing import draw
-from featbench.report.figures.fonts import fonts_for, load_families
+from featbench.report.figures.fonts import Fonts, gather_fonts
 from featbench.report.figures.sweeps import sweep_charts
 from featbench.report.results import Results
 from featbench.report.scoring import scoreboards
@@ -34,7 +35,6 @@ STYLE: dict[Any, Any] = {
     "axes.titley": 1,
     "legend.frameon": False,
     "legend.handlelength": 3,
-    "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
 }
 
 log = logging.getLogger(__name__)
@@ -60,22 +60,22 @@ def plan_charts(results: Results) -> list[Chart]:
 
 def draw_figures(results: Results, folder: Path, jobs: int) -> list[Chart]:
     charts = plan_charts(results)
-    characters: set[str] = set()
-    _map_text(charts, lambda text: characters.update(one_line(text)))
-    font_files, missing = fonts_for(characters)
-    code_points = {ord(sign): f"[{ord(sign):04X}]" for sign in missing}
-    legible = _map_text(charts, lambda text: one_line(text).translate(code_points))
-    legible.sort(key=lambda chart: not isinstance(chart.content, Matrix))  # the slowest first
     folder.mkdir()
-    saved = map_in_workers(partial(_save, folder, font_files), legible, jobs)
+    font_file = folder / "font.ttf"
+    fonts = gather_fonts(_characters(charts), font_file)
+    slowest_first = sorted(charts, key=lambda chart: not isinstance(chart.content, Matrix))
+    saved = map_in_workers(partial(_save, folder, fonts), slowest_first, jobs)
     for _ in track(saved, "Drawing figures", len(charts)):
         pass
+    font_file.unlink()
     return charts
 
 
-def _save(folder: Path, font_files: list[str], chart: Chart) -> None:
+def _save(folder: Path, fonts: Fonts, chart: Chart) -> None:
+    gc.freeze()  # or each collection would sweep, and so copy, all that the worker inherited
+    chart = _map_text(chart, lambda text: fonts.legible(one_line(text)))
     matplotlib.rcdefaults()  # this is a worker, so the user's own style is untouched
-    matplotlib.rcParams.update(STYLE | {"font.family": load_families(font_files)})
+    matplotlib.rcParams.update(STYLE | fonts.style(_characters(chart)))
     figure = draw(chart)
     # Calling each canvas directly lays the figure out once and draws it once per format.
     backend_agg.FigureCanvasAgg(figure).print_png(
@@ -85,6 +85,12 @@ def _save(folder: Path, font_files: list[str], chart: Chart) -> None:
     backend_pdf.FigureCanvasPdf(figure).print_pdf(
         folder / f"{chart.name}.pdf", metadata={"CreationDate": None}
     )
+
+
+def _characters(charts: Chart | list[Chart]) -> set[str]:
+    characters: set[str] = set()
+    _map_text(charts, lambda text: characters.update(one_line(text)))
+    return characters
 
 
 def _map_text(value: Any, change: Callable[[str], Any]) -> Any:
