@@ -84,7 +84,7 @@ class StoredArray:
         if images.dtype == np.float32 and (black, white) == (0, 1):
             return images
         whole = images.dtype.kind != "f" and black == 0
-        dtype = next((t for t, top in FULL_SCALES.items() if whole and top == white), np.float32)
+        dtype = next(t for t, top in FULL_SCALES.items() if top == 1 or (whole and top == white))
         result = allocate(images.shape, dtype)
         for block in row_blocks(images):
             result[block] = converted(scaled(images[block], black, white), dtype)

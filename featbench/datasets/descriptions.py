@@ -1,6 +1,6 @@
 """Running an extractor that looks at each image alone, once for all splits."""
 
-from functools import partial
+from functools import cache, partial
 from time import process_time
 from typing import Any
 
@@ -25,8 +25,9 @@ def extractor_key(extractor: Any) -> str:
     return digest(kind.__module__, kind.__name__, sorted(extractor.get_params().items()), code)
 
 
+@cache
 def warm_up(extractor: Any) -> None:
-    """Import and compile now, so that forked workers inherit the result and nobody is charged."""
+    """Import and compile before any timing, once: forked workers inherit the parent's."""
     if hasattr(extractor, "warm_up"):
         extractor.warm_up()
 
@@ -36,11 +37,11 @@ def describe_images(images: Samples, extractor: Any, resources: Resources) -> De
     columns = list(map(str, extractor.get_feature_names_out()))
     features = allocate((len(images), len(columns)), np.float64)
     chunks = slices(len(images), CHUNK_PIXELS // images.sample_size)
-    method, cache = extractor_key(extractor), resources.cache
+    method = extractor_key(extractor)
     seconds, missing = 0.0, []
     for chunk in chunks:
         key = digest(method, images[chunk].stored(), images.full_scale)
-        if known := cache.get(key):
+        if known := resources.cache.get(key):
             features[chunk] = known[0]
             seconds += known[1]
         else:
@@ -53,12 +54,13 @@ def describe_images(images: Samples, extractor: Any, resources: Resources) -> De
             key, chunk = missing[position]
             features[chunk] = result[0]
             seconds += result[1]
-            if features.nbytes < cache.limit_bytes / 2:  # more would only push itself out
-                cache.put(key, result)
+            if features.nbytes < resources.cache.limit_bytes / 2:  # more would only push itself out
+                resources.cache.put(key, result)
     return Description(Samples.of(features), columns, seconds)
 
 
 def _transform(extractor: Any, images: Samples, chunk: slice) -> tuple[np.ndarray, float]:
+    warm_up(extractor)
     values = np.asarray(images[chunk])
     start = process_time()
     return np.asarray(extractor.transform(values)), process_time() - start

@@ -24,9 +24,14 @@ SIGNATURES: dict[Kind, bytes] = {
 SIGNATURE_BYTES = 32
 
 
+def kind_of_name(path: str) -> Kind | None:
+    _, dot, extension = path.rpartition(".")
+    return KIND_OF_EXTENSION.get(extension.lower()) if dot else None
+
+
 def kind_of(path: str) -> Kind | None:
     """Go by the extension or, if that says nothing, by the first bytes."""
-    if kind := KIND_OF_EXTENSION.get(path.rpartition(".")[2].lower()):
+    if kind := kind_of_name(path):
         return kind
     try:
         with open(path, "rb") as file:  # noqa: PTH123 (a Path per file is slow in large folders)

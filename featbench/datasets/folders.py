@@ -10,8 +10,8 @@ from featbench.datasets.catalogues import PARTS, Found
 from featbench.datasets.dataset import Kind
 from featbench.datasets.file_kinds import kind_of, main_kind
 from featbench.datasets.limits import MAX_SAMPLES, check_limit
-from featbench.datasets.names import counted, natural_key, some
-from featbench.datasets.patterns import flat_folder_fix
+from featbench.datasets.names import natural_key, some
+from featbench.datasets.patterns import flat_folder_error
 from featbench.errors import InputError
 
 SYSTEM_FOLDERS = {"__MACOSX", "__pycache__", "@eaDir", "$RECYCLE.BIN", "System Volume Information"}
@@ -48,10 +48,7 @@ def find_in_folder(folder: Path, spec: DatasetSpec, labelled: bool) -> Found:
     notes = []
     if labelled and not spec.label_pattern and loose:
         if len(loose) == len(names) or len({home[0] for home in homes.values() if home}) < 2:
-            raise InputError(
-                f"{folder}: no class folder holds {counted(len(loose), 'file')}. "
-                + flat_folder_fix(loose)
-            )
+            raise flat_folder_error(folder, loose)
         reasons |= dict.fromkeys(loose, "it is in no class folder")
         names, loose = [name for name in names if homes[name]], []
     elif not spec.label_pattern and 0 < len(loose) < len(names):

@@ -3,11 +3,13 @@
 import io
 import re
 import warnings
-from typing import TYPE_CHECKING
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, TYPE_CHECKING
 
 import numpy as np
 
-from featbench.datasets.file_kinds import HEIF
+from featbench.datasets.file_kinds import HEIF, SIGNATURE_BYTES
 from featbench.datasets.levels import black_and_white, narrowed, scaled
 from featbench.datasets.limits import MAX_IMAGE_PIXELS
 from featbench.errors import InputError
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
 PLAIN_PGM = re.compile(rb"P5\s+([1-9]\d{0,3})\s+([1-9]\d{0,3})\s+255\s")
 BITS_PER_SAMPLE, PHOTOMETRIC, SAMPLE_FORMAT = 258, 262, 339  # TIFF tags
 WHITE_IS_ZERO, SIGNED = 0, 2
+ORIENTATION, QUARTER_TURNS = 274, (5, 6, 7, 8)
 
 
 def decode_image(content: bytes, rgb: bool) -> np.ndarray:
@@ -35,18 +38,41 @@ def decode_image(content: bytes, rgb: bool) -> np.ndarray:
     return _decode_with_pillow(content, rgb)
 
 
-def _decode_with_pillow(content: bytes, rgb: bool) -> np.ndarray:
-    from PIL import Image, ImageOps
+def image_size(path: str) -> tuple[int, int] | None:
+    """Read the upright height and width from a file's header, or return None if it has none."""
+    with (
+        suppress(Exception),
+        Path(path).open("rb") as file,
+        warnings.catch_warnings(action="ignore"),
+    ):
+        image = _open(file)
+        # Pillow already turns a TIFF's size, and would decode a whole PNG to look for the tag.
+        is_tagged = image.format != "TIFF" and "exif" in image.info
+        if is_tagged and image.getexif().get(ORIENTATION) in QUARTER_TURNS:
+            return image.width, image.height
+        return image.height, image.width
+    return None
 
-    if re.match(HEIF, content, re.DOTALL):
+
+def _open(file: IO[bytes]) -> "Image":
+    from PIL import Image
+
+    if re.match(HEIF, file.read(SIGNATURE_BYTES), re.DOTALL):
         from pillow_heif import register_heif_opener
 
         register_heif_opener()
+    image = Image.open(file)
+    if image.format == "EPS":  # Pillow would run it through Ghostscript
+        raise InputError("it is PostScript, not an image")
+    return image
+
+
+def _decode_with_pillow(content: bytes, rgb: bool) -> np.ndarray:
+    from PIL import Image, ImageOps
+
     try:
         with warnings.catch_warnings(action="ignore"):  # about metadata, and large sizes
-            image = Image.open(io.BytesIO(content))
-            if image.format == "EPS":  # Pillow would run it through Ghostscript
-                raise InputError("it is PostScript, not an image")
+            image = _open(io.BytesIO(content))
             image.load()
             ImageOps.exif_transpose(image, in_place=True)
             if image.mode.startswith(("I", "F")):

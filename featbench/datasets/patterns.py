@@ -3,8 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 
-from featbench.datasets.names import yaml_text
+from featbench.datasets.names import counted, yaml_text
+from featbench.errors import InputError
 
 # The start of a file's name up to some boundary, or the word at its end.
 LABEL_SHAPES = (
@@ -39,18 +41,28 @@ def propose_label_pattern(paths: Sequence[str]) -> str | None:
     return best
 
 
-def flat_folder_fix(paths: Sequence[str]) -> str:
-    """Finish the message about files that lie in no class folder."""
-    pattern = propose_label_pattern(paths)
-    if pattern is None:
-        return (
-            f"Their names, such as {paths[0]}, suggest no classes either. Move them into a folder "
-            "per class, list them in a manifest, or add a 'label_pattern' whose (parentheses) "
+class FlatFolderError(InputError):
+    """Files lie in no class folder. `pattern` is the one that their names suggest, if any."""
+
+    pattern: str | None = None
+
+
+def flat_folder_error(folder: Path, paths: Sequence[str]) -> FlatFolderError:
+    if pattern := propose_label_pattern(paths):
+        labels = [match[1] for path in paths if (match := re.search(pattern, path))]
+        fix = (
+            f"Their names suggest {len(set(labels))} classes ({paths[0]} would be '{labels[0]}'). "
+            f"To use those, pass --label-pattern {yaml_text(pattern)} or add to the dataset:\n"
+            f"  label_pattern: {yaml_text(pattern)}"
+        )
+    else:
+        fix = (
+            f"Names such as {paths[0]} suggest no classes either. Move the files into a folder per "
+            "class, name a manifest as the source, or add a 'label_pattern' whose (parentheses) "
             "match the class."
         )
-    labels = [match[1] for path in paths if (match := re.search(pattern, path))]
-    return (
-        f"Their names suggest {len(set(labels))} classes ({paths[0]} would be '{labels[0]}'). "
-        f"To use those, pass --label-pattern {yaml_text(pattern)} or add to the dataset:\n"
-        f"  label_pattern: {yaml_text(pattern)}"
+    error = FlatFolderError(
+        f"{folder}: found {counted(len(paths), 'file')} in no class folder. {fix}"
     )
+    error.pattern = pattern
+    return error

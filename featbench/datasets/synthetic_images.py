@@ -20,7 +20,7 @@ FEATURES = np.array(
 BETWEEN_PEOPLE = np.array([0.025, 0.03, 0.12, 0.12, 0.05])
 BETWEEN_PHOTOS = np.array([0.01, 0.012, 0.12, 0.15, 0.03])
 MARKS = 12
-SHIFT, ZOOM, TURN, LIGHT, NOISE = 0.035, 0.03, 0.07, 0.09, 0.06
+SHIFT, ZOOM, TURN, LIGHT, NOISE = 0.025, 0.02, 0.06, 0.05, 0.06
 
 
 class Person(NamedTuple):
@@ -64,13 +64,13 @@ class Face(NamedTuple):
 def _person(number: int, seed: int) -> Person:
     random = np.random.default_rng([seed, number, 0])
     half = _varied(FEATURES, BETWEEN_PEOPLE, random)
-    marks = random.uniform([-0.6, -0.6, 0.1, 0.1, -0.09], [0.6, 0.8, 0.3, 0.3, 0.09], (MARKS, 5))
+    marks = random.uniform([-0.6, -0.6, 0.1, 0.1, -0.2], [0.6, 0.8, 0.3, 0.3, 0.2], (MARKS, 5))
     return Person(
         spots=np.vstack([half, half * [-1, 1, 1, 1, 1], marks]),
-        head=random.uniform([0.92, 0.72], [1.0, 0.84]),
-        skin=random.uniform(0.58, 0.70),
-        hair=random.uniform(0.08, 0.25),
-        hairline=random.uniform(-0.68, -0.5),
+        head=random.uniform([0.92, 0.7], [1.04, 0.9]),
+        skin=random.uniform(0.52, 0.70),
+        hair=random.uniform(0.05, 0.35),
+        hairline=random.uniform(-0.72, -0.45),
     )
 
 

@@ -1,0 +1,65 @@
+"""Refusing table columns that cannot be features: text, gaps and identifiers."""
+
+import re
+
+import numpy as np
+
+from featbench.datasets.names import counted, quoted, yaml_text
+from featbench.datasets.numerals import Fault, looks_numeric
+from featbench.datasets.roles import LABEL_NAMES, column_names
+from featbench.datasets.sheets import Sheet
+
+ID_NAME = re.compile(r"(?i:(?:^|[ _.-])(?:id|uid)$|^id[ _.-])|[a-z](?:Id|ID)$")
+SERIAL_NAME = re.compile(r"(?i)(?:^|[ _.-])(?:index|idx|no|nr|number|row)\.?$|^unnamed|^#$")
+COUNTER_ROWS = 20
+FAULTS_SHOWN = 12
+
+
+def identifiers(sheet: Sheet, columns: list[int], values: np.ndarray) -> dict[int, str]:
+    """Find numeric columns that would give the class away, as tables tend to be sorted by it."""
+    reasons = {}
+    steps_by_one = np.flatnonzero((np.diff(values[:COUNTER_ROWS], axis=0) == 1).all(axis=0))
+    counters = {n for n in steps_by_one.tolist() if (np.diff(values[:, n]) == 1).all()}
+    for n, column in enumerate(columns):
+        name, cells = sheet.header[column], values[:, n]
+        if name.lower() in LABEL_NAMES:
+            reasons[column] = "looks like a second label"
+        elif n in counters and len(values) >= COUNTER_ROWS:
+            reasons[column] = "only counts the rows"
+        elif ID_NAME.search(name) or (SERIAL_NAME.search(name) and len(set(cells)) == len(cells)):
+            is_whole = (cells == np.round(cells)).all()
+            reasons |= {column: "looks like an identifier"} if is_whole else {}
+    return reasons
+
+
+def describe_fault(fault: Fault, n_rows: int) -> str:
+    others = f" (the first of {counted(fault.count, 'such cell')})" if fault.count > 1 else ""
+    if not fault.cell:
+        return f"has no value{others}"
+    if looks_numeric(fault.cell):
+        problem = "is beyond ±1e38, or has another decimal mark than the table's other numbers"
+    else:
+        problem = "is text" if fault.count == n_rows else "is not a number"
+    return f"holds {quoted(fault.cell)}, which {problem}{others}"
+
+
+def unusable_message(
+    sheet: Sheet, problems: dict[int, tuple[int, str]], ignored: tuple[str, ...] | None
+) -> str:
+    """List each column's line and problem. `ignored` is None if no column can be left out."""
+    names = column_names(sheet)
+    columns = sorted(problems)
+    lines = [
+        f"\n  line {problems[n][0]}: column {quoted(names[n])} {problems[n][1]}"
+        for n in columns[:FAULTS_SHOWN]
+    ]
+    if len(columns) > FAULTS_SHOWN:
+        lines.append(f"\n  and {counted(len(columns) - FAULTS_SHOWN, 'more column')}")
+    fix = "Correct the cells or remove their rows."
+    if ignored is not None and len(columns) <= FAULTS_SHOWN:
+        listed = ", ".join(map(yaml_text, [*ignored, *(names[n] for n in columns)]))
+        fix = (
+            "Correct the cells, name a column that ties rows together in 'group_column', or add "
+            f"to the dataset:\n  ignore_columns: [{listed}]"
+        )
+    return f"{sheet.path}: some columns cannot be used as features:{''.join(lines)}\n{fix}"
