@@ -11,10 +11,15 @@ from featbench.report.results import (
     RowResult,
 )
 from featbench.report.scoring import Score, Scoreboard
-from featbench.report.statistics import LEVEL, counts_hits
-from featbench.report.summary import setting_columns
-from featbench.report.sweep import axes_of, describe, is_tuned, sets_splits, step_of, value_of
-from featbench.report.text import capitalised, counted, listed, one_line, percent, row_list, show
+from featbench.report.statistics import LEVEL, has_few_groups, tested_part
+from featbench.report.sweep import (
+    describe,
+    is_tuned,
+    setting_columns,
+    step_of,
+    value_of,
+)
+from featbench.report.text import capitalised, counted, listed, one_line, row_list, show
 
 SIGNIFICANT_MARK, OPTIMISTIC_MARK, BASELINE_MARK = "*", "†", "‡"
 GENERATED = "Generated data: these results say nothing about real data."
@@ -65,9 +70,9 @@ def protocol_sentence(designs: list[Design]) -> str:
     return f"Tested on {_unique([data_phrase(design.data) for design in designs])} with {splits}."
 
 
-def fixed_settings(rows: list[RowResult]) -> str:
+def fixed_settings(board: Scoreboard) -> str:
     """The steps and settings that the table has no column for."""
-    axes = axes_of(rows)
+    rows, axes = board.experiment.rows, board.axes
     columns = [column for column in setting_columns(rows) if column not in axes]
     phrases = []
     for step in STEP_KINDS:
@@ -89,8 +94,9 @@ def tests_used(board: Scoreboard) -> str:
     names = []
     for design in (score.row.design for score in board.scores if score.is_baseline):
         if design.is_resampled:
-            names.append("the corrected resampled t-test")
-        elif counts_hits(design, board.experiment.metric):
+            confirmed = " and a permutation test over whole groups" * has_few_groups(design)
+            names.append(f"the corrected resampled t-test{confirmed}")
+        elif tested_part(design, board.experiment.metric).counts_hits:
             names.append("the exact McNemar test")
         else:
             names.append(f"a permutation test over {unit_name(design)}")
@@ -114,7 +120,18 @@ def legend(board: Scoreboard) -> list[str]:
     return [" ".join(notes)] * bool(notes) + warnings_for(board.experiment.rows)
 
 
-def row_notes(board: Scoreboard) -> list[str]:
+def table_notes(board: Scoreboard, rows_are_shown: bool = True) -> list[str]:
+    numbering = ["Rows are numbered as in summary.csv."] * (not rows_are_shown)
+    return legend(board) + _row_notes(board) + numbering
+
+
+def row_name(board: Scoreboard, score: Score) -> str:
+    row = score.row
+    parts = [describe(row, board.axes), "optimistic" * row.optimistic]
+    return f"row {row.number}" + f" ({', '.join(filter(None, parts))})" * any(parts)
+
+
+def _row_notes(board: Scoreboard) -> list[str]:
     """Why rows have no rate, what else they reported, and what tuning chose."""
     numbers = defaultdict(list)
     for score in sorted(board.scores, key=lambda score: score.status == "ok"):
@@ -167,19 +184,22 @@ def _unique(phrases: list[str]) -> str:
 
 
 def _best_note(board: Scoreboard) -> str:
-    best = [score.row.number for score in board.scores if score.is_best]
-    note = f"The highest rate (bold, {row_list(best)}) was picked on test data, which flatters it."
-    axes = [axis for axis in axes_of(board.experiment.rows) if not sets_splits(axis)]
+    best = _row_names(board, [score for score in board.scores if score.is_best])
+    note = f"Bold is the highest rate: {best}. It was picked on test data, which flatters it."
     tuned = [
         score
         for score in board.finished
-        if not score.row.optimistic and any(is_tuned(score.row, axis) for axis in axes)
+        if not score.row.optimistic and any(is_tuned(score.row, axis) for axis in board.axes)
     ]
-    if not tuned:
-        return note
-    rows = row_list([score.row.number for score in tuned])
-    rate = f" ({percent(tuned[0].rate)}%)" if len(tuned) == 1 else ""
-    return f"{note} For an honest estimate see {rows}{rate}, tuned on training data alone."
+    if tuned:
+        note += f" For an honest estimate see {_row_names(board, tuned)}, chosen on training data."
+    return note
+
+
+def _row_names(board: Scoreboard, scores: list[Score]) -> str:
+    if len(scores) == 1:
+        return row_name(board, scores[0])
+    return row_list([score.row.number for score in scores])
 
 
 def _tuned_notes(score: Score) -> list[str]:

@@ -45,7 +45,7 @@ def _frequency(board: Scoreboard, score: Score) -> Lines:
 
 
 def _curve(board: Scoreboard, score: Score) -> Lines:
-    if score in details.curve_scores(board):
+    if details.is_on_curve(board, score):
         settings = score.row.settings
         rates = (score.measures.get(score.metric + part) for part in ("", "_std", "_low", "_high"))
         yield settings["selector"], settings["selector.features"], score.metric, *rates

@@ -44,7 +44,7 @@ def importance_tables(board: Scoreboard) -> list[Table]:
 
 def selection_tables(board: Scoreboard) -> list[Table]:
     tables = []
-    if curve := details.curve_scores(board):
+    if curve := [score for score in board.finished if details.is_on_curve(board, score)]:
         rows = [score.row for score in curve]
         rates = Column(rate_heading(board.experiment.metric), [rate_cell(score) for score in curve])
         caption = f"{captions.title_of(board.experiment)}: rate by number of features selected"
@@ -110,7 +110,7 @@ def class_tables(board: Scoreboard) -> list[Table]:
 def _table(
     board: Scoreboard, score: Score, subject: str, columns: list[Column], note: str = ""
 ) -> Table:
-    caption = f"{subject}: {captions.title_of(board.experiment)}, {details.row_name(board, score)}"
+    caption = f"{subject}: {captions.title_of(board.experiment)}, {captions.row_name(board, score)}"
     notes = [
         captions.protocol_sentence([score.row.design]),
         note,

@@ -10,7 +10,6 @@ from featbench.acoustic.columns import element_of, family_of
 from featbench.core.metrics import class_counts
 from featbench.report.results import Design, RowResult
 from featbench.report.scoring import Score, Scoreboard, top
-from featbench.report.sweep import axes_of, describe
 
 FEATURED_ROWS = 8
 FEATURED_DESIGNS = 3
@@ -65,12 +64,6 @@ def selection_rows(board: Scoreboard) -> list[Score]:
         if any(outcome.selection is not None for outcome in score.row.outcomes):
             by_selector[score.row.settings["selector"]].append(score)
     return [top(scores) for scores in by_selector.values()][:FEATURED_ROWS]
-
-
-def row_name(board: Scoreboard, score: Score) -> str:
-    row = score.row
-    parts = [describe(row, axes_of(board.experiment.rows)), "optimistic" * row.optimistic]
-    return f"row {row.number}" + f" ({', '.join(filter(None, parts))})" * any(parts)
 
 
 def confusion_counts(score: Score) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -164,11 +157,9 @@ def times_selected(row: RowResult) -> dict[str, int]:
     return dict(counts.most_common())
 
 
-def curve_scores(board: Scoreboard) -> list[Score]:
-    """The rows of a sweep over the number of features selected."""
-    if "selector.features" not in axes_of(board.experiment.rows):
-        return []
-    return [score for score in board.finished if "selector.features" in score.row.settings]
+def is_on_curve(board: Scoreboard, score: Score) -> bool:
+    """The row belongs to a sweep over the number of features selected."""
+    return "selector.features" in board.axes and "selector.features" in score.row.settings
 
 
 def _ranked(shares: dict[str, float]) -> dict[str, float]:

@@ -57,9 +57,10 @@ _COMMANDS = {
     "−": "$-$",
     "–": "--",
     "—": "---",
-    "†": r"\dag{}",
-    "‡": r"\ddag{}",
+    "†": r"$\dagger$",
+    "‡": r"$\ddagger$",
 }
+_TRANSLATION = str.maketrans(_COMMANDS)
 # What pdflatex can set with no font package: these letters, and these accents on ASCII ones.
 _LETTERS = "ßøØæÆœŒłŁıçÇşŞ‘’“”…§°"
 _ACCENTED = re.compile(
@@ -77,15 +78,12 @@ def escape(text: str) -> str:
     for is_plain, characters in groupby(unicodedata.normalize("NFC", one_line(text)), _is_plain):
         run = "".join(characters)
         if is_plain:
-            parts += [_COMMANDS.get(sign, sign) for sign in re.split("", run)]
+            # Two typed hyphens would merge into a dash.
+            parts.append("-{}-".join(piece.translate(_TRANSLATION) for piece in run.split("--")))
         else:
             code_points = " ".join(f"U+{ord(sign):04X}" for sign in run)
             parts.append(f"\\featbenchtext{{{run}}}{{{code_points}}}")
-    # Two typed hyphens would merge into a dash.
-    return "".join(
-        "-{}" if part == "-" and following.startswith("-") else part
-        for part, following in zip(parts, [*parts[1:], ""], strict=False)
-    )
+    return "".join(parts)
 
 
 def summary_latex(results: Results) -> str:
@@ -110,9 +108,10 @@ def _is_plain(sign: str) -> bool:
 def _tables(board: Scoreboard, title: str) -> list[Table]:
     """A float may land anywhere in a paper, so each carries the protocol and the warnings."""
     rows = board.experiment.rows
-    notes = captions.legend(board) + captions.row_notes(board)
+    pivots = pivot_tables(board)
+    notes = captions.table_notes(board, rows_are_shown=not pivots)
     notes += captions.data_notes(list(dict.fromkeys(row.design.data for row in rows)))
-    tables = pivot_tables(board) or [row_table(board, without=("n_components", *TIMES))]
+    tables = pivots or [row_table(board, without=("n_components", *TIMES))]
     opening, protocol = title.rstrip("."), introduction(board)
     return [
         replace(
@@ -126,7 +125,7 @@ def _tables(board: Scoreboard, title: str) -> list[Table]:
 
 def _float(table: Table, part: slice) -> str:
     alignment = "".join("r" if column.numeric else "l" for column in table.columns)
-    rooms = [r"\hspace{%.1fem}" % (0.45 * c.mark_width) * bool(c.mark_width) for c in table.columns]
+    rooms = [r"\enspace" * column.mark_width for column in table.columns]
     headings = [escape(column.heading) for column in table.columns]
     lines = [
         " & ".join(_cell(cell) + room for cell, room in zip(line, rooms, strict=True)) + r" \\"

@@ -3,7 +3,7 @@
 from featbench.report import captions
 from featbench.report.results import STEP_KINDS, Design, RowResult
 from featbench.report.scoring import Scoreboard
-from featbench.report.statistics import LEVEL, counts_hits
+from featbench.report.statistics import LEVEL, has_few_groups, tested_part
 from featbench.report.sweep import METRIC_NAMES, TUNED, step_of
 from featbench.report.text import counted, listed, show
 from featbench.steps import STEPS
@@ -58,7 +58,7 @@ def _step_sentence(step: str, rows: list[RowResult]) -> str:
         phrases.append((known.title if known else name) + f" ({settings})" * bool(settings))
     if not phrases:
         return ""
-    skipped = f" Some rows left this step out." * ("none" in names)
+    skipped = " Some rows left this step out." * ("none" in names)
     return _STEP_SENTENCES[step].format(listed(phrases)) + skipped
 
 
@@ -94,8 +94,9 @@ def _statistics_sentences(board: Scoreboard, designs: list[Design]) -> list[str]
 
 def _interval_name(design: Design, metric: str) -> str:
     if design.is_resampled:
-        return "from the t distribution with Nadeau and Bengio's corrected variance"
-    if counts_hits(design, metric):
+        widened = ", widened by a bootstrap of whole groups" * has_few_groups(design)
+        return f"from the t distribution with Nadeau and Bengio's corrected variance{widened}"
+    if tested_part(design, metric).counts_hits:
         return "by Wilson's method"
     unit = captions.unit_name(design)
     return f"by Wilson's method at the effective sample size given by a bootstrap of {unit}"

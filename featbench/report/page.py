@@ -59,7 +59,7 @@ def _section(board: Scoreboard, versions: dict[str, str]) -> dict[str, Any]:
         "tables": annotated(board, [*pivot_tables(board), row_table(board)]),
         "folded": [*class_tables(board), *importance_tables(board), *selection_tables(board)],
         "mistakes": [
-            (details.row_name(board, s), _mistakes(s)) for s in details.leaders(board.finished)
+            (captions.row_name(board, s), _mistakes(s)) for s in details.leaders(board.finished)
         ],
         "methods": methods_paragraph(board, versions),
     }

@@ -12,7 +12,7 @@ from featbench.report.csvfiles import block, cell, line
 from featbench.report.results import Design, Results
 from featbench.report.scoring import SIZES, scoreboards
 from featbench.report.summary import warning_flags
-from featbench.report.sweep import axes_of, sets_splits
+from featbench.report.sweep import sets_splits
 from featbench.report.text import one_line
 
 # A note is one line with single spaces, so it never holds this.
@@ -36,7 +36,7 @@ def samples_csv(results: Results) -> Iterator[str]:
 
 
 def splits_csv(results: Results) -> Iterator[str]:
-    swept = (axis for experiment in results.experiments for axis in axes_of(experiment.rows))
+    swept = (axis for board in scoreboards(results) for axis in board.axes)
     extras = list(dict.fromkeys(axis for axis in swept if sets_splits(axis) and "." in axis))
     yield line(["experiment", "dataset", "train_size", "split", "sample", "part", *extras])
     for experiment in results.experiments:

@@ -25,6 +25,11 @@ class Tested(NamedTuple):
     def n_units(self) -> int:
         return len(self.labels if self.units is None else np.unique(self.units))
 
+    @property
+    def counts_hits(self) -> bool:
+        """The rate is a count of independent trials, as Wilson and McNemar need."""
+        return self.metric == "accuracy" and self.units is None
+
     def rate(self, counts: np.ndarray) -> np.ndarray:
         return METRICS[self.metric](counts.reshape(len(counts), 3, -1))
 

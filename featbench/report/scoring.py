@@ -13,6 +13,7 @@ from featbench.core.metrics import METRICS, class_counts
 from featbench.engine.outcome import TIMES
 from featbench.report.results import ExperimentResult, Results, RowResult
 from featbench.report.statistics import LEVEL, ROUNDING, Rated, holm, interval, paired_test
+from featbench.report.sweep import axes_of
 from featbench.report.text import one_line
 
 SIZES = ("n_components", "n_features")
@@ -102,7 +103,11 @@ class Scoreboard:
     experiment: ExperimentResult
     scores: list[Score]
 
-    @property
+    @cached_property
+    def axes(self) -> list[str]:
+        return axes_of(self.experiment.rows)
+
+    @cached_property
     def finished(self) -> list[Score]:
         return [score for score in self.scores if score.status == "ok"]
 

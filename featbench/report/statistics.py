@@ -11,6 +11,7 @@ from featbench.report.results import Design
 
 LEVEL = 0.05
 ROUNDING = 1e-12
+FEW_GROUPS = 50
 
 Interval = tuple[float, float]
 
@@ -48,41 +49,51 @@ def holm(p_values: list[float]) -> list[float]:
 def interval(design: Design, metric: str, row: Rated) -> Interval:
     """The 95% interval of a row's mean rate."""
     rate = float(row.rates.mean())
-    if not design.is_resampled:
-        return _single_interval(_tested(design, metric), row.predicted, rate)
-    if np.ptp(row.rates) < ROUNDING:
-        # Equal scores are not certainty: take the variance of counting hits in a test part.
-        size = _unit_count(design) * design.test_sizes.mean() / len(design.data.catalogue.samples)
-        return wilson_interval(rate, float(size) / _correction(design))
-    reach = _t_quantile(_freedom(design)) * _corrected_error(design, row.rates)
-    return max(rate - reach, 0.0), min(rate + reach, 1.0)
+    found = [_corrected_interval(design, row.rates)] if design.is_resampled else []
+    if not design.is_resampled or has_few_groups(design):
+        found.append(_single_interval(tested_part(design, metric), row.predicted, rate))
+    return min(low for low, _ in found), max(high for _, high in found)
 
 
 def paired_test(design: Design, metric: str, row: Rated, baseline: Rated) -> float:
     """The two-sided p-value for two rows being equally good."""
-    differences = row.rates - baseline.rates
-    if abs(differences.mean()) < ROUNDING:
+    if abs((row.rates - baseline.rates).mean()) < ROUNDING:
         return 1.0
-    if not design.is_resampled:
-        return _single_test(_tested(design, metric), row.predicted, baseline.predicted)
+    found = [_corrected_test(design, metric, row, baseline)] if design.is_resampled else []
+    if not design.is_resampled or has_few_groups(design):
+        found.append(_single_test(tested_part(design, metric), row.predicted, baseline.predicted))
+    return max(found)
+
+
+def has_few_groups(design: Design) -> bool:
+    """Splitting a few groups many times adds no evidence, so the groups are resampled too."""
+    return design.data.catalogue.units is not None and _unit_count(design) <= FEW_GROUPS
+
+
+def _corrected_interval(design: Design, rates: np.ndarray) -> Interval:
+    rate = float(rates.mean())
+    if np.ptp(rates) < ROUNDING:
+        # Equal scores are not certainty: take the variance of counting hits in a test part.
+        size = _unit_count(design) * design.test_sizes.mean() / len(design.data.catalogue.samples)
+        return wilson_interval(rate, float(size) / _correction(design))
+    reach = _t_quantile(len(rates) - 1) * _corrected_error(design, rates)
+    return max(rate - reach, 0.0), min(rate + reach, 1.0)
+
+
+def _corrected_test(design: Design, metric: str, row: Rated, baseline: Rated) -> float:
+    differences = row.rates - baseline.rates
     if np.ptp(differences) < ROUNDING:
         # The t statistic would be infinite, so claim only what every split shows on its own.
         ends = np.cumsum(design.test_sizes)
-        parts = map(slice, ends - design.test_sizes, ends)
         return max(
-            _single_test(_tested(design, metric, at), row.predicted[at], baseline.predicted[at])
-            for at in parts
+            _single_test(tested_part(design, metric, at), row.predicted[at], baseline.predicted[at])
+            for at in map(slice, ends - design.test_sizes, ends)
         )
     statistic = differences.mean() / _corrected_error(design, differences)
-    return 2 * float(stdtr(_freedom(design), -abs(statistic)))
+    return 2 * float(stdtr(len(differences) - 1, -abs(statistic)))
 
 
-def counts_hits(design: Design, metric: str) -> bool:
-    """Whether one split's rate is a count of independent trials, as Wilson and McNemar need."""
-    return metric == "accuracy" and design.data.catalogue.units is None
-
-
-def _tested(design: Design, metric: str, part: slice = slice(None)) -> Tested:
+def tested_part(design: Design, metric: str, part: slice = slice(None)) -> Tested:
     units = design.data.catalogue.units
     units = None if units is None else units[design.tested[part]]
     return Tested(design.labels[part], units, metric, design.protocol.seed)
@@ -90,7 +101,7 @@ def _tested(design: Design, metric: str, part: slice = slice(None)) -> Tested:
 
 def _single_interval(tested: Tested, predicted: np.ndarray, rate: float) -> Interval:
     size: float = len(predicted)
-    if tested.metric == "accuracy" and tested.units is None:
+    if tested.counts_hits:
         return wilson_interval(rate, size)
     n_units = tested.n_units
     if n_units < 2:
@@ -108,7 +119,7 @@ def _single_interval(tested: Tested, predicted: np.ndarray, rate: float) -> Inte
 
 
 def _single_test(tested: Tested, first: np.ndarray, second: np.ndarray) -> float:
-    if tested.metric == "accuracy" and tested.units is None:
+    if tested.counts_hits:
         return mcnemar_test(first == tested.labels, second == tested.labels)
     return swap_test(tested, first, second)
 
@@ -126,11 +137,6 @@ def _corrected_error(design: Design, values: np.ndarray) -> float:
 def _unit_count(design: Design) -> int:
     catalogue = design.data.catalogue
     return len(catalogue.samples) if catalogue.units is None else int(catalogue.units.max()) + 1
-
-
-def _freedom(design: Design) -> int:
-    """Splitting a few groups many times adds no evidence."""
-    return min(len(design.test_sets), _unit_count(design)) - 1
 
 
 def _t_quantile(freedom: int) -> float:

@@ -7,12 +7,13 @@ from featbench.core.metrics import METRICS
 from featbench.engine.outcome import TIMES
 from featbench.report.results import STEP_KINDS, Results, RowResult
 from featbench.report.scoring import SIZES, scoreboards
+from featbench.report.sweep import setting_columns
 
 OPTIMISTIC = "optimistic: the selector saw the test labels"
 
 
 def _measure_columns(with_spread: Iterable[str]) -> list[str]:
-    spreads = {metric: ("_std", "_low", "_high") for metric in ("accuracy", *with_spread)}
+    spreads = dict.fromkeys(("accuracy", *with_spread), ("_std", "_low", "_high"))
     rates = [metric + part for metric in METRICS for part in ("", *spreads.get(metric, ()))]
     return [*SIZES, *rates, "p_value", *TIMES]
 
@@ -46,13 +47,6 @@ def summarise(results: Results) -> list[dict[str, Any]]:
         for board in scoreboards(results)
         for score in board.scores
     ]
-
-
-def setting_columns(rows: list[RowResult]) -> list[str]:
-    """Every setting of any row, in pipeline order, each step before its own settings."""
-    order = ["dataset", "train_size", "protocol", *STEP_KINDS]
-    columns = dict.fromkeys(column for row in rows for column in row.settings)
-    return sorted(columns, key=lambda name: (order.index(name.partition(".")[0]), "." in name))
 
 
 def warning_flags(results: Results) -> dict[RowResult, dict[str, bool]]:

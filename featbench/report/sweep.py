@@ -4,8 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
-from featbench.report.results import RowResult
-from featbench.report.summary import setting_columns
+from featbench.report.results import STEP_KINDS, RowResult
 from featbench.report.text import show
 
 TUNED = "tuned"
@@ -30,6 +29,13 @@ def sets_splits(column: str) -> bool:
     return step_of(column) in ("dataset", "train_size", "protocol")
 
 
+def setting_columns(rows: list[RowResult]) -> list[str]:
+    """Every setting of any row, in pipeline order, each step before its own settings."""
+    order = ["dataset", "train_size", "protocol", *STEP_KINDS]
+    columns = dict.fromkeys(column for row in rows for column in row.settings)
+    return sorted(columns, key=lambda name: (order.index(name.partition(".")[0]), "." in name))
+
+
 def axes_of(rows: list[RowResult]) -> list[str]:
     """The columns that are swept. A setting that is fixed for each method is not one."""
     axes = []
@@ -52,7 +58,7 @@ def heading(column: str, axes: Iterable[str] = ()) -> str:
         return step.capitalize()
     if any(other != column and other.partition(".")[2] == setting for other in axes):
         return f"{step.capitalize()} {setting}"
-    return setting.capitalize() if len(setting) > 1 and setting.islower() else setting
+    return setting.replace("_", " ").capitalize() if len(setting) > 1 else setting
 
 
 def describe(row: RowResult, axes: list[str]) -> str:

@@ -9,7 +9,7 @@ from featbench.engine.outcome import TIMES
 from featbench.report import captions
 from featbench.report.results import STEP_KINDS
 from featbench.report.scoring import Score, Scoreboard
-from featbench.report.sweep import METRIC_NAMES, axes_of, describe, heading, value_of
+from featbench.report.sweep import METRIC_NAMES, describe, heading, value_of
 from featbench.report.text import amount, is_number, percent, show, time_decimals
 
 PIVOT_COLUMNS = 6
@@ -77,7 +77,7 @@ def axis_columns(scores: list[Score], axes: list[str]) -> list[Column]:
 def row_columns(board: Scoreboard) -> dict[str, Column]:
     """Every column of the table with a line per row, by a name for choosing among them."""
     scores, metric = board.scores, board.experiment.metric
-    axes = axes_of(board.experiment.rows)
+    axes = board.axes
 
     def measured(title: str, name: str, form: Callable[[float], str]) -> Column:
         values = [score.measures.get(name) for score in scores]
@@ -126,7 +126,7 @@ def row_table(board: Scoreboard, without: tuple[str, ...] = ("time",)) -> Table:
 
 def pivot_tables(board: Scoreboard, width: int = PIVOT_COLUMNS) -> list[Table]:
     """Rates, then times, with one setting across the top. Empty unless the sweep is a grid."""
-    axes = axes_of(board.experiment.rows)
+    axes = board.axes
     across = _axis_across(board.scores, axes)
     if across is None:
         return []
@@ -158,14 +158,13 @@ def pivot_tables(board: Scoreboard, width: int = PIVOT_COLUMNS) -> list[Table]:
 
 def annotated(board: Scoreboard, tables: list[Table]) -> list[Table]:
     """Put the legend and the rows' notes under the last table."""
-    notes = captions.legend(board) + captions.row_notes(board)
-    return [*tables[:-1], replace(tables[-1], notes=notes)]
+    return [*tables[:-1], replace(tables[-1], notes=captions.table_notes(board))]
 
 
 def introduction(board: Scoreboard) -> str:
     experiment = board.experiment
     protocol = captions.protocol_sentence(list(experiment.designs))
-    return f"{protocol} {captions.fixed_settings(experiment.rows)}".strip()
+    return f"{protocol} {captions.fixed_settings(board)}".strip()
 
 
 def _interval(score: Score) -> str:

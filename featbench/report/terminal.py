@@ -9,7 +9,7 @@ from rich.text import Text
 from featbench.report import captions
 from featbench.report.results import Results
 from featbench.report.scoring import Scoreboard, scoreboards
-from featbench.report.sweep import axes_of, describe
+from featbench.report.sweep import describe
 from featbench.report.tables import Column, Table, introduction, pivot_tables, row_columns
 
 LONG_SWEEP = 24
@@ -25,7 +25,8 @@ def print_results(results: Results, console: Console) -> None:
         console.print()
         console.print(Text(captions.title_of(results if alone else board.experiment), "bold"))
         console.print(Text(introduction(board)))
-        for table in _tables(board, console.width):
+        tables = _tables(board, console.width)
+        for table in tables:
             console.print()
             if table.caption:
                 console.print(Text(table.caption, "italic"))
@@ -33,7 +34,7 @@ def print_results(results: Results, console: Console) -> None:
             if len(table.lines) > LINE_LIMIT:
                 console.print(f"... and {len(table.lines) - LINE_LIMIT:,} more lines in summary.md")
         console.print()
-        for note in captions.legend(board) + captions.row_notes(board):
+        for note in captions.table_notes(board, rows_are_shown=not tables[0].caption):
             console.print(Text(note))
     for note in captions.data_notes(results.datasets):
         console.print(Text(note))
@@ -47,7 +48,7 @@ def _tables(board: Scoreboard, width: int) -> list[Table]:
                 return pivots
     columns = row_columns(board)
     rows = board.experiment.rows
-    axes = axes_of(rows)
+    axes = board.axes
     if board.experiment.metric == "accuracy":
         columns["rate"] = columns["rate"]._replace(heading="Rate (%)")
 

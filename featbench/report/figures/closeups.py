@@ -128,5 +128,5 @@ def _chart(
 ) -> Chart:
     experiment = board.experiment.name
     name = file_name(experiment, subject, f"row{score.row.number}")
-    title = f"{capitalised(subject)}: {details.row_name(board, score)}"
+    title = f"{capitalised(subject)}: {captions.row_name(board, score)}"
     return Chart(name, experiment, title, content, notes + captions.warnings_for([score.row]))

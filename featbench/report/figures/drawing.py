@@ -147,10 +147,16 @@ def _draw_matrix(figure: Figure, matrix: Matrix) -> tuple[float, float]:
     side = min(0.55, 6.4 / max(n_rows, n_columns))
     size = min(9, 46 * side)
     darkest = matrix.shades.max() or 1
-    edges = (np.arange(length + 1) - 0.5 for length in (n_columns, n_rows))
-    image = plot.pcolormesh(*edges, matrix.shades, cmap="Blues", vmin=0, vmax=darkest)
-    key = figure.colorbar(image, label=matrix.shade_label, aspect=30, pad=0.02)
-    key.solids.set(rasterized=False, edgecolor="face")
+    image = plot.imshow(
+        matrix.shades,
+        cmap="Blues",
+        vmin=0,
+        vmax=darkest,
+        interpolation="none",
+        interpolation_stage="rgba",
+        aspect="auto",
+    )
+    figure.colorbar(image, label=matrix.shade_label, aspect=30, pad=0.02)
     # Digits are about 0.64 of the font size wide.
     longest = max(len(text) for line in matrix.texts for text in line)
     text_size = min(size, 72 * side / (0.7 * max(longest, 1)))
@@ -175,7 +181,7 @@ def _draw_matrix(figure: Figure, matrix: Matrix) -> tuple[float, float]:
     is_crowded = name_room > 0.9 * side
     plot.set_xticks(range(n_columns), columns, size=size, rotation=90 * is_crowded)
     plot.set_yticks(range(n_rows), rows, size=size)
-    plot.set(xlabel=matrix.x_label, ylabel=matrix.y_label, ylim=(n_rows - 0.5, -0.5))
+    plot.set(xlabel=matrix.x_label, ylabel=matrix.y_label)
     plot.spines[:].set_visible(True)
     return max(4.5, side * n_columns + name_room + 1.5), max(
         2.6, side * n_rows + name_room * is_crowded + 0.7

@@ -10,7 +10,7 @@ from featbench.report import captions
 from featbench.report.figures.charts import Bars, Chart, Lines, Panel, Series, file_name
 from featbench.report.scoring import Score, Scoreboard
 from featbench.report.summary import MEASURES
-from featbench.report.sweep import axes_of, describe, heading, is_tuned, sets_splits, value_of
+from featbench.report.sweep import describe, heading, is_tuned, sets_splits, value_of
 from featbench.report.tables import rate_heading
 from featbench.report.text import is_number, show
 
@@ -85,7 +85,7 @@ def _numbers(scores: list[Score], column: str) -> set[float]:
 
 def _numeric_axes(board: Scoreboard) -> list[str]:
     """Swept numbers, the longest first. A short sweep of training sizes makes panels instead."""
-    axes = [axis for axis in axes_of(board.experiment.rows) if axis != "protocol.seed"]
+    axes = [axis for axis in board.axes if axis != "protocol.seed"]
     lengths = {axis: len(_numbers(board.finished, axis)) for axis in axes}
     numeric = sorted((axis for axis in axes if lengths[axis] > 1), key=lambda a: -lengths[a])
     return [a for a in numeric if not sets_splits(a) or lengths[a] > PANEL_LIMIT] or numeric
@@ -93,7 +93,7 @@ def _numeric_axes(board: Scoreboard) -> list[str]:
 
 def _chart(board: Scoreboard, x: str | None, y: str, by: str | None, subject: str) -> Chart:
     """With no `x`, bars over the methods."""
-    axes = axes_of(board.experiment.rows)
+    axes = board.axes
     scores = [score for score in board.finished if is_number(_value(score, y))]
     # No two rows may fall on one point, so whatever else is swept divides panels or series.
     along = {x}
