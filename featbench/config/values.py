@@ -12,7 +12,7 @@ class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
 
-def _read_share(value: Any) -> Any:
+def read_share(value: Any) -> Any:
     text = str(value).strip()
     if ratio := re.fullmatch(r"(\d+(?:\.\d+)?)\s*([:/])\s*(\d+(?:\.\d+)?)", text):
         part, rest = float(ratio[1]), float(ratio[3])
@@ -41,6 +41,26 @@ def _fold_case(value: Any) -> Any:
     return value.lower() if isinstance(value, str) else value
 
 
+def _read_blocks(value: Any) -> Any:
+    if isinstance(value, dict) and set(value) == {"rows", "columns"}:
+        return value["rows"], value["columns"]
+    if isinstance(value, str) and (sides := re.fullmatch(r"(\d+)(?:\s*[x×]\s*(\d+))?", value)):
+        return sides[1], sides[2] or sides[1]
+    return value
+
+
+def _check_wavelet(name: str) -> str:
+    import pywt
+
+    return pywt.Wavelet(name).name
+
+
+def _check_rising(values: tuple[float, ...]) -> tuple[float, ...]:
+    if list(values) != sorted(set(values)):
+        raise ValueError("they do not rise")
+    return values
+
+
 def described(kind: Any, description: str, **limits: Any) -> Any:
     """Attach the words that finish "must be ..." in errors and in `featbench list`."""
     return Annotated[kind, Field(description=description, **limits)]
@@ -59,12 +79,12 @@ Flag = Annotated[bool, Field(description="true or false")]
 Text = Annotated[str, Field(description="text")]
 Share = Annotated[
     float,
-    BeforeValidator(_read_share),
+    BeforeValidator(read_share),
     Field(gt=0, le=1, description="a share above 0 and up to 1, such as 0.5 or 50%"),
 ]
 Ratio = Annotated[
     float,
-    BeforeValidator(_read_share),
+    BeforeValidator(read_share),
     Field(gt=0, lt=1, description="a share between 0 and 1, such as 0.7, 70% or 7:3"),
 ]
 Pattern = Annotated[str, AfterValidator(_check_pattern), Field(description="a regular expression")]
@@ -74,3 +94,17 @@ Capture = Annotated[
     Field(description="a regular expression with the value in (parentheses)"),
 ]
 AnyCase = BeforeValidator(_fold_case)
+Blocks = described(
+    Annotated[tuple[Count, Count], BeforeValidator(_read_blocks)], "such as {rows: 4, columns: 4}"
+)
+Wavelet = described(
+    Annotated[str, AnyCase, AfterValidator(_check_wavelet)],
+    "a discrete wavelet, such as db2 or haar",
+)
+Gamma = described(Positive | choice("scale", "auto"), "a number above 0, scale or auto")
+BandEdges = described(
+    Annotated[tuple[Annotated[float, Field(ge=0, le=22050)], ...], AfterValidator(_check_rising)],
+    "six rising frequencies, such as {value: [0, 200, 400, 800, 1600, 3200]}",
+    min_length=6,
+    max_length=6,
+)

@@ -17,6 +17,22 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 
+_uncharged_s = 0.0
+
+
+def _clock() -> float:
+    return process_time() - _uncharged_s
+
+
+@contextmanager
+def uncharged() -> Iterator[None]:
+    """Stop the clock, for an import that is put off until it is needed."""
+    global _uncharged_s
+    start = process_time()
+    yield
+    _uncharged_s += process_time() - start
+
+
 @dataclass(eq=False)
 class Bill:
     """The CPU time of one piece of work, and the bills of the shared work that it drew on."""
@@ -40,13 +56,13 @@ class SharedWork:
     @contextmanager
     def billed(self) -> Iterator[Bill]:
         """Share work inside the block, and time it."""
-        outer, bill, start = _current.get(), Bill(), process_time()
+        outer, bill, start = _current.get(), Bill(), _clock()
         token = _current.set((self, bill))
         try:
             yield bill
         finally:
             _current.reset(token)
-            elapsed = process_time() - start
+            elapsed = _clock() - start
             bill.own_s += elapsed
             if outer:
                 outer[1].own_s -= elapsed

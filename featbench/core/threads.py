@@ -1,31 +1,58 @@
-"""Threads for the cores that a run's worker processes leave idle.
+"""Threads for large jobs, whose result is the same on any number of them.
 
-A run holds BLAS to one thread, because its rounding depends on how many it has. Large jobs are cut
-into pieces of a fixed size instead, so their result is the same on any number of threads.
+The rounding of a threaded BLAS call depends on its thread count. So jobs are cut into pieces of a
+fixed size, and BLAS gets one thread for each piece.
 """
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar
+from functools import cache
 from typing import TypeVar
 
-from featbench.core.sharing import unshared
+from threadpoolctl import ThreadpoolController
+
+from featbench.core.sharing import uncharged, unshared
 
 Piece = TypeVar("Piece")
 Result = TypeVar("Result")
 
-# How many threads the running task may use at this moment.
-thread_allowance: ContextVar[Callable[[], int]] = ContextVar("threads", default=lambda: 1)
+
+@cache
+def _blas() -> ThreadpoolController:
+    with uncharged():
+        return ThreadpoolController().select(user_api="blas")
+
+
+def _blas_threads() -> int:
+    """What BLAS may use: all cores, unless joblib or the user has set a limit."""
+    return min((pool.num_threads for pool in _blas().lib_controllers), default=os.cpu_count() or 1)
+
+
+# How many threads may be used at this moment. A run raises it as its other workers fall idle.
+thread_allowance: ContextVar[Callable[[], int]] = ContextVar("threads", default=_blas_threads)
+
+
+@cache
+def _executor(threads: int, process: int) -> ThreadPoolExecutor:
+    """A pool that lasts. Threads do not survive a fork, so each `process` has its own."""
+    return ThreadPoolExecutor(threads, initializer=thread_allowance.set, initargs=(lambda: 1,))
 
 
 def map_pieces(function: Callable[[Piece], Result], pieces: Sequence[Piece]) -> Iterator[Result]:
     """Yield `function(piece)` in order. Worth using where `function` releases the GIL."""
     for done, piece in enumerate(pieces):
-        threads = min(thread_allowance.get()(), len(pieces) - done)
-        if threads > 1:
-            with ThreadPoolExecutor(threads) as executor:
-                yield from executor.map(function, pieces[done:])
+        if len(pieces) - done > 1 and (threads := thread_allowance.get()()) > 1:
+            with _blas().limit(limits=1):
+                yield from _executor(threads, os.getpid()).map(function, pieces[done:])
             return
         with unshared():
             result = function(piece)
         yield result
+
+
+def for_each_piece(function: Callable[[Piece], None], pieces: Sequence[Piece]) -> None:
+    """`map_pieces` for a function that writes its result in place."""
+    for _ in map_pieces(function, pieces):
+        pass

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from featbench.core.sharing import uncharged
 from featbench.errors import ImpossibleError
 
 INNER_FOLDS = 5
@@ -31,7 +32,8 @@ def inner_splits(
     labels: np.ndarray, groups: np.ndarray | None = None
 ) -> list[tuple[np.ndarray, np.ndarray]]:
     """Five stratified, unshuffled folds that keep groups whole; fewer if a class is smaller."""
-    from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
+    with uncharged():
+        from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
     labels = np.unique(labels, return_inverse=True)[1]
     groups = None if groups is None else np.unique(groups, return_inverse=True)[1]

@@ -59,6 +59,8 @@ def map_in_workers(
             busy[worker] = waiting.popleft()
             worker.send(busy[worker])
 
+    # Set before forking: a worker that set it would start BLAS's threads, and pay for them.
+    limits = threadpool_limits(1)
     try:
         allowance.value = max(1, (cores or jobs) // max(1, min(jobs, len(items))))
         for _ in range(jobs):
@@ -83,6 +85,7 @@ def map_in_workers(
         for connection, worker in workers.items():
             worker.join()
             connection.close()
+        limits.restore_original_limits()
 
 
 def _serve(
@@ -92,7 +95,8 @@ def _serve(
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     # The variables reach libraries that load later; the call, those already loaded.
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
-    threadpool_limits(1)
+    if CONTEXT.get_start_method() != "fork":
+        threadpool_limits(1)
     thread_allowance.set(lambda: allowance.value)
     while True:
         try:

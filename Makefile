@@ -1,0 +1,57 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+READY := $(VENV)/ready
+PEERS := $(VENV)-peers
+CONFIGS := $(sort $(wildcard configs/*.yaml))
+# The folder of public datasets: see data/README.md.
+DATA ?= $(FEATBENCH_DATA)
+export FEATBENCH_DATA := $(if $(DATA),$(abspath $(DATA)))
+
+.PHONY: demo setup lint test papers papers-small reference bench lock
+
+demo: $(READY)
+	$(BIN)/featbench run configs/opera_exp1.yaml
+
+setup: $(READY)
+
+$(READY): pyproject.toml requirements.lock
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --requirement requirements.lock
+	$(BIN)/python -m pip install --quiet --no-deps --editable .
+	$(BIN)/python -m compileall -q featbench
+	touch $@
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+test: lint
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4
+
+papers: $(READY)
+	$(BIN)/featbench run $(CONFIGS)
+
+papers-small: $(READY)
+	$(BIN)/featbench run $(filter-out configs/music_%,$(CONFIGS)) --out results/small \
+		--set dataset.source.classes=6 --set protocol.repeats=2
+	$(BIN)/featbench run $(filter configs/music_%,$(CONFIGS)) --out results/small \
+		--set dataset.source.per_class=6 --set dataset.source.duration_s=6 --set protocol.folds=2
+
+reference: $(READY)
+	$(BIN)/python -m benchmarks.reference
+
+# The peers have licences of their own, so they get an environment of their own.
+$(PEERS)/ready: pyproject.toml requirements.lock benchmarks/requirements.txt
+	$(MAKE) setup VENV=$(PEERS)
+	$(PEERS)/bin/python -m pip install --quiet --requirement benchmarks/requirements.txt
+	touch $@
+
+bench: $(READY) $(PEERS)/ready
+	FEATBENCH_COMMAND=$(abspath $(BIN)/featbench) $(PEERS)/bin/python -m benchmarks $(ONLY)
+
+lock: $(READY)
+	$(BIN)/python -m pip install --quiet uv
+	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
+		--no-header --no-annotate --quiet --output-file requirements.lock

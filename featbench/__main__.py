@@ -1,0 +1,4 @@
+from featbench.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,5 @@
+from .grid_search import GridSearchSVM as GridSearchSVM
+from .neighbors import NearestNeighbors as NearestNeighbors
+from .svm import SVM as SVM
+from .vote import BlockVote as BlockVote
+from .vote import SubpatternClassifier as SubpatternClassifier

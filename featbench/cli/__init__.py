@@ -1,0 +1,26 @@
+"""The command line: it parses and prints, and imports the rest only when a command runs."""
+
+import logging
+import os
+import sys
+
+from featbench.errors import FeatbenchError, InputError
+
+ROWS_FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+
+
+def main() -> None:
+    # featbench brings its own threads, and OpenBLAS starts up sooner without any.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    log = logging.getLogger("featbench")
+    log.addHandler(logging.StreamHandler())
+    log.setLevel(logging.INFO)
+    try:
+        from featbench.cli.app import app
+
+        app(prog_name="featbench")
+    except FeatbenchError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(BAD_INPUT if isinstance(error, InputError) else ROWS_FAILED)
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)

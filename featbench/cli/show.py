@@ -1,0 +1,157 @@
+"""What the commands print."""
+
+from __future__ import annotations
+
+import csv
+import logging
+import math
+import shlex
+import sys
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rich.console import Console
+from rich.table import Table
+
+if TYPE_CHECKING:
+    from featbench.commands.running import Run
+    from featbench.commands.training import Prediction
+    from featbench.config.experiments import Row
+    from featbench.datasets.dataset import Dataset
+    from featbench.engine.plan import Plan
+    from featbench.models.model import Model
+
+MOST_LINES = 60
+
+log = logging.getLogger(__name__)
+
+
+def _console() -> Console:
+    return Console(markup=False, highlight=False, emoji=False)
+
+
+def _print_grid(title: str, lines: list[tuple[str, ...]]) -> None:
+    console, grid = _console(), Table.grid(padding=(0, 2))
+    for _ in lines[0] if lines else ():
+        grid.add_column(overflow="fold")
+    for line in lines[:MOST_LINES]:
+        grid.add_row(*line)
+    console.print(title, style="bold")
+    console.print(grid)
+    if len(lines) > MOST_LINES:
+        console.print(f"... and {len(lines) - MOST_LINES:,} more")
+    console.print()
+
+
+def run(finished: Run) -> None:
+    from featbench.report.terminal import print_results
+
+    print_results(finished.results, _console())
+    page = finished.folder / "report.html"
+    log.info(
+        f"\nThe results are in {finished.folder}" + (f". Open {page}" if page.exists() else "")
+    )
+
+
+def new_config(path: Path) -> None:
+    _console().print(path.read_text(encoding="utf-8"), soft_wrap=True)
+    log.info(f"That is now in {path}. Next: featbench run {shlex.quote(str(path))}")
+
+
+def new_model(model: Model, path: Path) -> None:
+    steps = " → ".join(step.name for fitted in model.fitted for step in fitted.steps)
+    log.info(
+        f"Fitted {steps} on {len(model.labels):,} samples of {len(model.classes)} classes.\n"
+        f"Next: featbench predict {shlex.quote(str(path))} FILE_OR_FOLDER"
+    )
+
+
+def predictions(found: list[Prediction]) -> None:
+    from featbench.datasets.spreadsheet import as_text
+
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(["sample", "predicted", "score"])
+    for sample, label, score in found:
+        writer.writerow(
+            [as_text(sample), as_text(label), "" if math.isnan(score) else f"{score:.6g}"]
+        )
+
+
+def plan(checked: Plan) -> None:
+    for dataset in checked.datasets.values():
+        _dataset(dataset)
+    for experiment in checked.config.experiments:
+        lines = [
+            (str(row.number), _row_text(row, checked), checked.skipped.get(row.number, ""))
+            for row in experiment.rows
+        ]
+        _print_grid(
+            f"{experiment.title}: {len(lines)} rows",
+            [(number, text + f"\nskipped: {why}" * bool(why)) for number, text, why in lines],
+        )
+    n_rows = len(checked.config.rows)
+    _console().print(f"{n_rows - len(checked.skipped):,} of {n_rows:,} rows are ready to run.")
+
+
+def _row_text(row: Row, checked: Plan) -> str:
+    settings = row.settings()
+    steps = [
+        " ".join(
+            [
+                step.name,
+                *(
+                    f"{key}={settings[f'{step.kind}.{key}']}"
+                    for key in step.method.settings
+                    if key in step.settings
+                ),
+            ]
+        )
+        for step in row.steps
+    ]
+    source = f"{row.dataset.name}, " * (len(checked.datasets) > 1)
+    key, size = row.protocol.size
+    return f"{' → '.join(steps)} ({source}{key} {size}, {len(checked.test_sets(row))} splits)"
+
+
+def _dataset(dataset: Dataset) -> None:
+    catalogue = dataset.catalogue
+    counts = Counter(catalogue.labels.tolist())
+    classes = ", ".join(
+        f"{name} ({counts[label]})" for label, name in enumerate(catalogue.classes[:200])
+    )
+    lines: list[tuple[str, ...]] = [("classes", f"{len(catalogue.classes)}: {classes}")]
+    if catalogue.kind != "audio":
+        lines.append(("shape", "×".join(map(str, dataset.values.shape[1:]))))
+    if catalogue.groups:
+        lines.append(("groups", str(len(set(catalogue.groups)))))
+    lines += [("note", note) for note in catalogue.notes]
+    lines += [("left out", f"{sample}: {why}") for sample, why in catalogue.left_out.items()]
+    _print_grid(f"{catalogue.name}: {len(catalogue.samples):,} samples", lines)
+
+
+def catalogue() -> None:
+    from featbench.acoustic.columns import ELEMENTS
+    from featbench.config.dataset import BUILT_INS
+    from featbench.config.nodes import plain, read_file
+    from featbench.config.reader import shipped_configs
+    from featbench.steps import STEPS
+
+    def entry(name: str, about: str, settings: list[str]) -> tuple[str, ...]:
+        return name, about + f"\n  settings: {', '.join(settings)}" * bool(settings)
+
+    for kind, methods in STEPS.items():
+        _print_grid(
+            kind, [entry(name, it.title, list(it.settings)) for name, it in methods.items()]
+        )
+    _print_grid(
+        "ablate", [(name, f"{len(names)} acoustic features") for name, names in ELEMENTS.items()]
+    )
+    _print_grid(
+        "built-in datasets",
+        [entry(name, str(it.__doc__), list(it.model_fields)[1:]) for name, it in BUILT_INS.items()],
+    )
+    _print_grid(
+        "shipped configs",
+        [(name, plain(read_file(path))["title"]) for name, path in shipped_configs().items()],
+    )

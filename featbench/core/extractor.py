@@ -1,0 +1,106 @@
+"""What the image extractors have in common as scikit-learn transformers."""
+
+from itertools import pairwise
+from numbers import Integral
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.exceptions import NotFittedError
+
+from featbench.core.samples import Samples
+from featbench.core.sharing import shared
+from featbench.errors import ImpossibleError, InputError
+
+Images = ArrayLike | Samples
+
+
+@shared
+def as_samples(X: Images) -> Samples:
+    if isinstance(X, Samples):
+        return X
+    values = np.asarray(X)
+    if values.ndim not in (2, 3) or values.dtype.kind not in "biuf" or not values.size:
+        raise InputError(
+            "X must be numbers of shape (n_images, height, width) or (n_samples, n_features), "
+            f"not {values.dtype} of shape {values.shape}."
+        )
+    return Samples.of(values)
+
+
+def require_finite(values: np.ndarray) -> np.ndarray:
+    """Check X itself or, more cheaply, a sum or a projection of it."""
+    if not np.isfinite(values).all():
+        raise InputError("X contains NaN or infinity. Remove or fill in those values.")
+    return values
+
+
+@shared
+def flat_values(samples: Samples) -> np.ndarray:
+    """The samples as float64, (n_samples, n_values)."""
+    return require_finite(np.asarray(samples).reshape(len(samples), -1))
+
+
+def require_counts(**counts: object) -> None:
+    for name, count in counts.items():
+        if count is not None and not (isinstance(count, Integral) and int(count) >= 1):
+            raise InputError(f"{name} must be a whole number from 1, not {count!r}.")
+
+
+def block_grid(shape: tuple[int, ...], blocks: tuple[int, int]) -> list[tuple[slice, slice]]:
+    """Cut (height, width) into rows × columns blocks, whose sizes differ by a pixel at most."""
+    require_counts(rows=blocks[0], columns=blocks[1])
+    if blocks[0] > shape[0] or blocks[1] > shape[1]:
+        raise ImpossibleError(
+            f"{blocks[0]}×{blocks[1]} blocks do not fit in the image; the most is "
+            f"{shape[0]}×{shape[1]}"
+        )
+    rows, columns = (
+        [slice(*edges) for edges in pairwise(length * i // count for i in range(count + 1))]
+        for length, count in zip(shape, blocks, strict=True)
+    )
+    return [(row, column) for row in rows for column in columns]
+
+
+class Extractor(TransformerMixin, BaseEstimator):
+    """A transformer from (n_images, height, width) to (n_images, n_features)."""
+
+    # False for methods that ignore the layout, and so take (n_samples, n_features) too.
+    needs_images: ClassVar[bool] = True
+    needs_labels: ClassVar[bool] = False
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.three_d_array = True
+        tags.input_tags.two_d_array = not self.needs_images
+        tags.target_tags.required = self.needs_labels
+        return tags
+
+    def _training_samples(self, X: Images) -> Samples:
+        samples = as_samples(X)
+        if self.needs_images and len(samples.shape) != 3:
+            raise InputError(
+                f"{type(self).__name__} needs images of shape (n_images, height, width), "
+                f"not {samples.shape}."
+            )
+        self.sample_shape_ = samples.shape[1:]
+        return samples
+
+    def _new_samples(self, X: Images) -> Samples:
+        if not hasattr(self, "sample_shape_"):
+            raise NotFittedError(f"Call fit on this {type(self).__name__} before transform.")
+        samples = as_samples(X)
+        if samples.shape[1:] != self.sample_shape_:
+            raise InputError(
+                f"{type(self).__name__} was fitted on samples of shape {self.sample_shape_}, "
+                f"and these have {samples.shape[1:]}."
+            )
+        return samples
+
+
+@shared
+def class_indices(y: ArrayLike | None, n_samples: int) -> np.ndarray:
+    if y is None or np.shape(y) != (n_samples,):
+        raise InputError(f"y must hold a label for each of the {n_samples} samples.")
+    return np.unique(np.asarray(y), return_inverse=True)[1]

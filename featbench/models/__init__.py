@@ -1,0 +1,1 @@
+"""Trained pipelines, and the file that holds one."""

@@ -1,0 +1,10 @@
+from .bilateral import BilateralPCA as BilateralPCA
+from .gpca import PCA as PCA
+from .gpca import GeneralizedPCA as GeneralizedPCA
+from .gpca import Modular2DPCA as Modular2DPCA
+from .gpca import TwoDPCA as TwoDPCA
+from .ica import ICA as ICA
+from .kernel_pca import KernelPCA as KernelPCA
+from .lda import Fisherfaces as Fisherfaces
+from .subpattern import SubpatternICA as SubpatternICA
+from .wavelet import WaveletPCA as WaveletPCA
