@@ -30,11 +30,10 @@ class Selector(SelectorMixin, BaseEstimator):
 
     def transform(self, X: Any) -> Any:
         """Keep the selected columns, in their order in `X`."""
-        if not is_plain_matrix(X):
-            return super().transform(X)
-        columns = self.get_support(indices=True)
-        validate_data(self, X, reset=False, skip_check_array=True)
-        return X.take(columns, axis=1)
+        width = len(getattr(self, "support_", ()))
+        if self._is_unnamed(X) and X.shape[1] == width and np.isfinite(X).all():
+            return X.compress(self.support_, axis=1)
+        return super().transform(X)
 
     def warm_up(self) -> None:
         """Load or compile the kernels, so that no later `fit` waits for them."""
@@ -52,8 +51,14 @@ class Selector(SelectorMixin, BaseEstimator):
                 f"{type(self).__name__} requires y to be passed, but the target y is None"
             )
         table = checked_table(X, y)
-        validate_data(self, X, y, skip_check_array=True)
+        if not self._is_unnamed(X):
+            validate_data(self, X, y, skip_check_array=True)
+        self.n_features_in_ = table.n_features
         return table
+
+    def _is_unnamed(self, X: object) -> bool:
+        """Whether there are no column names to record or to compare."""
+        return is_plain_matrix(X) and not hasattr(self, "feature_names_in_")
 
     def _count(self, table: Table) -> int:
         count = whole_number("n_features", self.n_features)

@@ -81,8 +81,8 @@ class RecursiveElimination(Selector):
             count = self._tune(folds, table.n_features, step, seed)
         else:
             count = self._count(table)
-            for stale in ("tuned_", "curve_"):
-                vars(self).pop(stale, None)
+            if hasattr(self, "tuned_"):
+                del self.tuned_, self.curve_
         order = _elimination_order(_forest(table), count, step, seed)
         self._keep(np.argsort(order) + 1.0, order[-count:])
         return self

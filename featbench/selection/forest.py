@@ -46,14 +46,11 @@ class Forest:
     def grow(self, features: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
         """Give the importance of each of `features`, and the class of each held-out sample."""
         seeds = np.random.SeedSequence([seed, len(features)]).generate_state(N_TREES, np.uint64)
-        decreases, votes = map(
-            sum,
-            zip(
-                *map_pieces(
-                    lambda trees: grow_trees(self.columns, self.labels, features, seeds[trees]),
-                    slices(N_TREES, TREES_PER_PIECE),
-                ),
-                strict=True,
+        decreases, votes = zip(
+            *map_pieces(
+                lambda trees: grow_trees(self.columns, self.labels, features, seeds[trees]),
+                slices(N_TREES, TREES_PER_PIECE),
             ),
+            strict=True,
         )
-        return decreases[features], self.classes[np.argmax(votes, axis=1)]
+        return np.sum(decreases, axis=0)[features], self.classes[np.sum(votes, axis=0).argmax(1)]

@@ -2,21 +2,24 @@
 
 numba vectorises long loops only. The forest's loops are short, and ReliefF's sums must stay in
 registers, so both ask for vectors outright. LLVM maps them to whatever the processor has, and
-each lane rounds as a lone float32 would. Arrays are flat and contiguous; no index is checked.
+each lane rounds as a lone float32 would. Arrays must be C-contiguous; no index is checked.
 
 numba's cache does not watch this file: after editing it, delete `__pycache__` here.
 """
 
 import operator
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeAlias
 
 from llvmlite import ir
-from numba import types
-from numba.core.cgutils import get_or_insert_function
-from numba.extending import intrinsic, models, overload, register_model
+from numba import extending, types
+from numba.core.cgutils import get_or_insert_function, unpack_tuple
+from numba.extending import models, overload, register_model
 
 WIDTH = 8
+Lanes: TypeAlias = Any
+# numba's stubs take an intrinsic's typing context for an argument that callers pass.
+intrinsic: Any = extending.intrinsic
 _VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
 
 
@@ -52,7 +55,7 @@ def repeat(_: Any, number: Any) -> Any:
 
 @intrinsic
 def load(_: Any, array: Any, start: Any) -> Any:
-    """`array[start : start + WIDTH]`."""
+    """`array.flat[start : start + WIDTH]`."""
 
     def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
         address = _address(context, builder, array, *args)
@@ -63,7 +66,7 @@ def load(_: Any, array: Any, start: Any) -> Any:
 
 @intrinsic
 def store(_: Any, array: Any, start: Any, lanes: Any) -> Any:
-    """`array[start : start + WIDTH] = lanes`."""
+    """`array.flat[start : start + WIDTH] = lanes`."""
 
     def generate(context: Any, builder: Any, _: Any, args: Any) -> None:
         address = _address(context, builder, array, *args[:2])
@@ -73,15 +76,18 @@ def store(_: Any, array: Any, start: Any, lanes: Any) -> Any:
 
 
 @intrinsic
-def gather(_: Any, array: Any, starts: Any, offset: Any) -> Any:
-    """`array[start + offset]` for each of a tuple of `WIDTH` starts."""
+def gather(_: Any, matrix: Any, rows: Any, column: Any) -> Any:
+    """`matrix[rows, column]`, for a tuple of `WIDTH` rows."""
 
     def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        origin = _address(context, builder, array, args[0], args[2])
-        places = [builder.extract_value(args[1], lane) for lane in range(WIDTH)]
-        return _pack(builder, [builder.load(builder.gep(origin, [place])) for place in places])
+        n_columns = unpack_tuple(
+            builder, context.make_array(matrix)(context, builder, args[0]).shape
+        )[1]
+        top = _address(context, builder, matrix, args[0], args[2])
+        places = [builder.mul(row, n_columns) for row in unpack_tuple(builder, args[1])]
+        return _pack(builder, [builder.load(builder.gep(top, [place])) for place in places])
 
-    return _LANES(array, types.UniTuple(types.intp, WIDTH), types.intp), generate
+    return _LANES(matrix, types.UniTuple(types.intp, WIDTH), types.intp), generate
 
 
 @intrinsic

@@ -6,7 +6,7 @@ from numba import njit
 from featbench.core.samples import slices
 from featbench.core.sharing import shared
 from featbench.core.threads import map_pieces
-from featbench.selection.lanes import WIDTH, load, magnitude, repeat, store
+from featbench.selection.lanes import WIDTH, Lanes, greater, lesser, load, magnitude, repeat, store
 from featbench.selection.table import Table, spans
 
 ROWS_PER_PIECE = 4 * WIDTH
@@ -56,20 +56,27 @@ def _weigh(
 ) -> np.ndarray:
     """Sum what `rows[start:stop]` add to the weights."""
     n_samples, n_features = rows.shape
-    distances = _distances(rows, start, stop, euclidean)
-    nearest, reach = np.empty(n_neighbors, np.intp), np.empty(n_neighbors, np.float32)
+    # Given a constant, each call compiles to a loop that does not test it.
+    if euclidean:
+        distances = _distances(rows, start, stop, True)
+    else:
+        distances = _distances(rows, start, stop, False)
+    for sample in range(start, stop):
+        distances[sample, sample - start] = np.inf
+    owners = np.searchsorted(class_starts, np.arange(start, stop), side="right") - 1
+    nearest = np.empty(n_neighbors + 1, np.intp)
     weights, differences = np.zeros(n_features), np.empty(n_features, np.float32)
     for label in range(len(class_starts) - 1):
         first, last = class_starts[label], class_starts[label + 1]
-        for sample in range(start, stop):
-            own = np.searchsorted(class_starts, sample, side="right") - 1
-            distances[sample, sample - start] = np.inf
-            found = _find_nearest(distances[first:last, sample - start], nearest, reach)
+        least = _least(distances[first:last], min(n_neighbors, last - first))
+        for place, own in enumerate(owners):
+            found = min(n_neighbors, last - first - (label == own))
             if not found:
                 continue
+            _locate(least[:found, place], distances[first:last, place], nearest)
             differences[:] = 0
             for neighbor in nearest[:found]:
-                row, other = rows[sample], rows[first + neighbor]
+                row, other = rows[start + place], rows[first + neighbor]
                 for feature in range(n_features):
                     differences[feature] += abs(row[feature] - other[feature])
             n_others = n_samples - (class_starts[own + 1] - class_starts[own])
@@ -79,14 +86,17 @@ def _weigh(
     return weights
 
 
-@njit
+@njit(forceinline=True)
 def _distances(rows: np.ndarray, start: int, stop: int, euclidean: bool) -> np.ndarray:
     """From every row to those of the block: (n_samples, ROWS_PER_PIECE). Squared, if Euclidean."""
     n_samples, n_features = rows.shape
     block = np.zeros((n_features, ROWS_PER_PIECE), np.float32)
-    block[:, : stop - start] = rows[start:stop].T
+    for place in range(stop - start):
+        for feature in range(n_features):
+            block[feature, place] = rows[start + place, feature]
     distances = np.empty((n_samples, ROWS_PER_PIECE), np.float32)
     for sample in range(n_samples):
+        # Four sums, so that the processor need not wait for one before it adds to the next.
         a = b = c = d = repeat(0)
         for feature in range(n_features):
             value, place = repeat(rows[sample, feature]), feature * ROWS_PER_PIECE
@@ -100,26 +110,41 @@ def _distances(rows: np.ndarray, start: int, stop: int, euclidean: bool) -> np.n
 
 
 @njit
-def _term(difference: float, euclidean: bool) -> float:
+def _term(difference: Lanes, euclidean: bool) -> Lanes:
     return difference * difference if euclidean else magnitude(difference)
 
 
 @njit
-def _find_nearest(distances: np.ndarray, nearest: np.ndarray, reach: np.ndarray) -> int:
-    """Fill `nearest` with the places of the least finite distances, and count them.
+def _least(distances: np.ndarray, count: int) -> np.ndarray:
+    """At least the `count` least of each column, rising, by an insertion sort with no branches.
 
-    Of equal distances the earlier wins.
+    Each pass draws four out of a column, and leaves the rest with infinities in their place.
     """
-    reach[:] = np.inf
-    limit, found = reach[-1], 0
+    least, rest = np.empty((count + 3, ROWS_PER_PIECE), np.float32), distances.copy()
+    for rank in range(0, count, 4):
+        for column in range(0, ROWS_PER_PIECE, WIDTH):
+            a = b = c = d = repeat(np.inf)
+            for row in range(len(rest)):
+                sinking = load(rest, row * ROWS_PER_PIECE + column)
+                a, sinking = lesser(a, sinking), greater(a, sinking)
+                b, sinking = lesser(b, sinking), greater(b, sinking)
+                c, sinking = lesser(c, sinking), greater(c, sinking)
+                d, sinking = lesser(d, sinking), greater(d, sinking)
+                store(rest, row * ROWS_PER_PIECE + column, sinking)
+            for row, held in enumerate((a, b, c, d), rank):
+                store(least, row * ROWS_PER_PIECE + column, held)
+    return least
+
+
+@njit(forceinline=True)
+def _locate(least: np.ndarray, distances: np.ndarray, nearest: np.ndarray) -> None:
+    """Fill `nearest` with where the `least` are among `distances`. Of equals, the earlier win."""
+    reach, n_at_reach, found = least[-1], 0, 0
+    for distance in least:
+        n_at_reach += distance == reach
     for candidate in range(len(distances)):
-        distance = distances[candidate]
-        if distance < limit:
-            found = min(found + 1, len(nearest))
-            place = found - 1
-            while place and distance < reach[place - 1]:
-                nearest[place], reach[place] = nearest[place - 1], reach[place - 1]
-                place -= 1
-            nearest[place], reach[place] = candidate, distance
-            limit = reach[-1]
-    return found
+        nearest[np.uint64(found)] = candidate
+        found += distances[candidate] < reach
+        if distances[candidate] == reach and n_at_reach:
+            found += 1
+            n_at_reach -= 1
