@@ -66,7 +66,7 @@ def make_catalogue(spec: DatasetSpec, found: Found, labelled: bool) -> Catalogue
         predefined_test=_test_part(found.parts, notes) if found.parts else None,
         generated=found.generated,
         left_out=found.left_out,
-        notes=notes + _lookalike_notes(classes),
+        notes=notes + _lookalikes("classes", classes) + _lookalikes("groups", groups or []),
     )
 
 
@@ -149,9 +149,10 @@ def _test_part(parts: list[str], notes: list[str]) -> np.ndarray:
     return np.array(parts) == tested
 
 
-def _lookalike_notes(classes: list[str]) -> list[str]:
+def _lookalikes(plural: str, names: list[str]) -> list[str]:
     spellings: dict[str, list[str]] = {}
-    for name in classes:
-        spellings.setdefault(name.strip().casefold(), []).append(quoted(name))
-    alike = [" and ".join(names) for names in spellings.values() if len(names) > 1]
-    return [f"Separate classes with almost the same name: {some(alike)}."] if alike else []
+    for name in dict.fromkeys(map(_composed, names)):
+        plain = unicodedata.normalize("NFKC", name).strip(". ").casefold()
+        spellings.setdefault(plain, []).append(name)
+    alike = [" and ".join(map(quoted, each)) for each in spellings.values() if len(each) > 1]
+    return [f"Separate {plural} with almost the same name: {some(alike)}."] if alike else []

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from featbench.datasets.limits import MAX_TABLE_VALUE
 from featbench.datasets.names import counted, quoted, yaml_text
 from featbench.datasets.numerals import Fault, looks_numeric
 from featbench.datasets.roles import LABEL_NAMES, column_names
@@ -36,8 +37,10 @@ def describe_fault(fault: Fault, n_rows: int) -> str:
     others = f" (the first of {counted(fault.count, 'such cell')})" if fault.count > 1 else ""
     if not fault.cell:
         return f"has no value{others}"
-    if looks_numeric(fault.cell):
-        problem = "is beyond ±1e38, or has another decimal mark than the table's other numbers"
+    if not np.isnan(fault.value):
+        problem = f"is beyond the limit of ±{MAX_TABLE_VALUE}"
+    elif looks_numeric(fault.cell):
+        problem = "has another decimal mark than the table's first numbers"
     else:
         problem = "is text" if fault.count == n_rows else "is not a number"
     return f"holds {quoted(fault.cell)}, which {problem}{others}"
@@ -55,11 +58,11 @@ def unusable_message(
     ]
     if len(columns) > FAULTS_SHOWN:
         lines.append(f"\n  and {counted(len(columns) - FAULTS_SHOWN, 'more column')}")
-    fix = "Correct the cells or remove their rows."
+    fix = "Correct the cells, or remove their rows."
     if ignored is not None and len(columns) <= FAULTS_SHOWN:
         listed = ", ".join(map(yaml_text, [*ignored, *(names[n] for n in columns)]))
-        fix = (
-            "Correct the cells, name a column that ties rows together in 'group_column', or add "
-            f"to the dataset:\n  ignore_columns: [{listed}]"
+        fix += (
+            " A column that names each row's person or recording belongs in 'group_column'. "
+            f"To leave columns out, add to the dataset:\n  ignore_columns: [{listed}]"
         )
     return f"{sheet.path}: some columns cannot be used as features:{''.join(lines)}\n{fix}"

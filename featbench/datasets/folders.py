@@ -104,22 +104,21 @@ def _sort_out(
     kinds = {name: kind_of(path) for name, path in files.items()}
     kind = main_kind(list(kinds.values()), spec)
     if kind is None:
-        held = Counter(Path(name).suffix or name for name in files).most_common(5)
+        held = Counter(_ending(name) or name for name in files).most_common(5)
         contents = ", ".join(f"{count} {suffix}" for suffix, count in held) or "no files"
         raise InputError(
             f"{folder} holds no images or audio (found: {contents}). Name a folder that does, or "
             "the table, manifest or .npz file itself. Unpack archives first."
         )
     # Where samples have no telling extension, an empty or cut file cannot show what it was.
-    endings = {Path(name).suffix for name in files if kinds[name] is None}
-    sample_endings = {Path(name).suffix for name in files if endings and kinds[name] == kind}
+    sample_endings = {_ending(name) for name in files if kinds[name] == kind}
     others = {}
     for name in (name for name in files if kinds[name] != kind):
         if kinds[name]:
             others[name] = f"it is {'audio among images' if kind == 'image' else 'an image'}"
         elif PAPERWORK.search(name):
             others[name] = ""
-        elif Path(name).suffix not in sample_endings:
+        elif _ending(name) not in sample_endings:
             others[name] = "it is in no image or audio format that featbench reads"
     return kind, others
 
@@ -152,6 +151,10 @@ def _walk(root: Path) -> dict[str, str]:
             elif entry.is_file() or not Path(entry.path).exists():  # broken links are reported
                 waiting.append((name + child, entry.path, None))
     return files
+
+
+def _ending(name: str) -> str:
+    return os.path.splitext(name)[1]  # noqa: PTH122 (a Path per file is slow)
 
 
 def _printable(name: str) -> str:

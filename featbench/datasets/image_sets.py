@@ -58,7 +58,7 @@ def read_picture(source: Any, settings: Preprocessing, cache: Cache) -> Picture 
     if not isinstance(source, str):
         return _prepare(source if isinstance(source, np.ndarray) else source.draw(), settings)
     try:
-        with open(source, "rb") as file:  # noqa: PTH123 (a Path per file is slow in large folders)
+        with open(source, "rb", buffering=0) as file:  # noqa: PTH123 (a Path per file is slow)
             if os.fstat(file.fileno()).st_size > MAX_IMAGE_FILE_BYTES:
                 return f"it is over the limit of {MAX_IMAGE_FILE_BYTES:,} bytes"
             content = file.read()

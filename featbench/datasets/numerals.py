@@ -8,6 +8,7 @@ from math import nan
 from operator import itemgetter
 
 import numpy as np
+from pydantic import TypeAdapter
 
 from featbench.datasets.limits import MAX_TABLE_CELLS, MAX_TABLE_VALUE, check_limit
 from featbench.datasets.names import quoted
@@ -22,7 +23,9 @@ WRITTEN = {
     )
     for mark, other in (".,", ",.")
 }
-TYPOGRAPHY = str.maketrans("−\xa0\u202f’", "-  '")
+# Exact like float(), and several times faster on numbers with many digits.
+FLOATS = TypeAdapter(list[float])
+TYPOGRAPHY = str.maketrans("−\xa0\u202f’．，－＋", "-  '.,-+")
 TO_PYTHON = {".": str.maketrans("", "", ", '"), ",": str.maketrans(",", ".", ". '")}
 
 
@@ -32,6 +35,7 @@ class Fault:
 
     line: int
     cell: str
+    value: float
     count: int
 
 
@@ -78,7 +82,7 @@ def find_faults(sheet: Sheet, columns: Sequence[int], values: np.ndarray) -> dic
         first_rows.setdefault(int(bad[:, n].argmax()), []).append(n)
     rows = zip(range(max(first_rows, default=-1) + 1), sheet.rows(), strict=False)
     return {
-        columns[n]: Fault(line, cells[columns[n]].strip(), int(bad[:, n].sum()))
+        columns[n]: Fault(line, cells[columns[n]].strip(), values[row, n], int(bad[:, n].sum()))
         for row, (line, cells) in rows
         for n in first_rows.get(row, ())
     }
@@ -89,10 +93,12 @@ def _plain(cell: str) -> str:
 
 
 def _numbers(cells: Sequence[str], joined: str, mark: str) -> list[float]:
-    # float() takes 1_2 for 12, and a point for a decimal mark whatever the table uses.
+    # The fast way takes 1_2 for 12, and a point for a decimal mark whatever the table uses.
     if "_" not in joined and (mark == "." or "." not in joined):
         try:
-            return list(map(float, cells if mark == "." else (c.replace(",", ".") for c in cells)))
+            return FLOATS.validate_python(
+                cells if mark == "." else [cell.replace(",", ".") for cell in cells]
+            )
         except ValueError:
             pass
     return [_number(cell, mark) for cell in cells]

@@ -99,7 +99,9 @@ def no_label_message(sheet: Sheet, roles: Roles) -> str:
             f"{place} looks like data ({some(list(map(quoted, names)))}). Add a header line that "
             "names the columns, and call the one with the classes 'label'."
         )
-    candidates = [names[n] for n in label_candidates(sheet, roles) or roles.rest[::-1]] or names
+    candidates = [names[n] for n in label_candidates(sheet, roles) or roles.rest[::-1]]
+    if not candidates:
+        return f"{place}: no column is called label or class. Add one with each sample's class."
     return (
         f"{place}: no column is called label or class. Candidates: "
         f"{some(list(map(quoted, candidates)), 8)}. Name the right one in the dataset, as in:\n"

@@ -22,7 +22,7 @@ def refuse_bad_files(listing: Listing, faults: dict[int, str]) -> None:
     raise InputError(
         f"{place_of(listing.spec)}: cannot read {len(faults):,} of "
         f"{counted(len(samples), 'file')}:{lines}\n"
-        f"Replace or remove {'it' if len(faults) == 1 else 'them'}{skip}."
+        f"Repair or remove such files{skip}."
     )
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from featbench.datasets.limits import MAX_TABLE_BYTES, check_limit
@@ -19,6 +19,7 @@ Rows = Iterator[tuple[int, list[str]]]
 
 DELIMITERS = "\t;,|"  # a tie goes to the first: commas also occur inside numbers
 PREVIEW_ROWS = 60
+CLOSE_QUOTE = 'Look for a " that is not closed.'
 NOT_TEXT = re.compile("[\0\udc80-\udcff]")  # the second are bytes that are not UTF-8
 
 
@@ -79,17 +80,18 @@ def clean(cell: str) -> str:
 
 def _parse(path: Path, delimiter: str) -> Rows:
     """Yield the rows that are not blank, each with the line on which it starts."""
-    reader = csv.reader(read_lines(path), delimiter=delimiter, skipinitialspace=True)
-    line = 1
-    try:
-        for cells in reader:
-            if any(map(str.strip, cells)):
-                yield line, cells
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(
-            f'{path}, line {line}: {error}. Look for a " that is not closed.'
-        ) from None
+    lines = enumerate(read_lines(path), start=1)
+    for line, text in lines:
+        if '"' in text:  # only quotes need the slower reader, and may run on to further lines
+            rest = chain([text], (more for _, more in lines))
+            try:
+                cells = next(csv.reader(rest, delimiter=delimiter, skipinitialspace=True))
+            except csv.Error as error:
+                raise InputError(f"{path}, line {line}: {error}. {CLOSE_QUOTE}") from None
+        else:
+            cells = text.rstrip("\r\n").split(delimiter)
+        if any(map(str.strip, cells)):
+            yield line, cells
 
 
 def _preview(path: Path, delimiter: str) -> list[tuple[int, list[str]]]:
@@ -134,7 +136,7 @@ def _find_header(
 def _body(path: Path, delimiter: str, header_line: int, header: list[str]) -> Rows:
     for line, cells in _parse(path, delimiter):
         first = cells[0].strip()
-        is_comment = first.startswith("# ") and _width(cells) == 1 < len(header)
+        is_comment = first.startswith(("# ", "```")) and _width(cells) == 1 < len(header)
         # Files that were joined repeat their header.
         is_header = first == header[0] and list(map(clean, cells[: _width(cells)])) == header
         if line > header_line and not is_comment and not is_header:
@@ -146,5 +148,5 @@ def check_single_line(sheet: Sheet, line: int, cell: str) -> None:
     if sheet.delimiter and sheet.delimiter in cell and ("\n" in cell or "\r" in cell):
         raise InputError(
             f"{sheet.path}, line {line}: the cell {quoted(cell)} runs over several lines. "
-            'Look for a " that is not closed.'
+            + CLOSE_QUOTE
         )

@@ -20,7 +20,7 @@ FEATURES = np.array(
 BETWEEN_PEOPLE = np.array([0.025, 0.03, 0.12, 0.12, 0.05])
 BETWEEN_PHOTOS = np.array([0.01, 0.012, 0.12, 0.15, 0.03])
 MARKS = 12
-SHIFT, ZOOM, TURN, LIGHT, NOISE = 0.025, 0.02, 0.06, 0.05, 0.06
+SHIFT, ZOOM, TURN, LIGHT, NOISE = 0.032, 0.025, 0.07, 0.065, 0.06
 
 
 class Person(NamedTuple):
