@@ -11,7 +11,7 @@ from featbench.report.results import (
     RowResult,
 )
 from featbench.report.scoring import Score, Scoreboard
-from featbench.report.statistics import LEVEL, has_few_groups, tested_part
+from featbench.report.statistics import LEVEL, checks_groups, predictions_of
 from featbench.report.sweep import (
     describe,
     is_tuned,
@@ -79,7 +79,10 @@ def fixed_settings(board: Scoreboard) -> str:
         own = [column for column in columns if step_of(column) == step and column != step]
         for name, row in {show(value_of(row, step)): row for row in rows}.items():
             if settings := describe(row, own):
-                phrases.append(f"{step} {name} ({settings})")
+                is_swept = step in axes
+                phrases.append(
+                    f"for {name}, {settings}" if is_swept else f"{step} {name} ({settings})"
+                )
             elif step not in axes and name != "none":
                 phrases.append(f"{step} {name}")
     return capitalised("; ".join(phrases)) + "." if phrases else ""
@@ -94,9 +97,9 @@ def tests_used(board: Scoreboard) -> str:
     names = []
     for design in (score.row.design for score in board.scores if score.is_baseline):
         if design.is_resampled:
-            confirmed = " and a permutation test over whole groups" * has_few_groups(design)
+            confirmed = " and a permutation test over whole groups" * checks_groups(design)
             names.append(f"the corrected resampled t-test{confirmed}")
-        elif tested_part(design, board.experiment.metric).counts_hits:
+        elif predictions_of(design, board.experiment.metric).counts_hits:
             names.append("the exact McNemar test")
         else:
             names.append(f"a permutation test over {unit_name(design)}")
@@ -210,5 +213,5 @@ def _tuned_notes(score: Score) -> list[str]:
     parts = []
     for column, counts in sorted(chosen.items()):
         values = [f"{value} (×{n})" if n > 1 else value for value, n in counts.most_common()]
-        parts.append(f"{column.partition('.')[2] or column} = {listed(values, 5)}")
+        parts.append(f"{column.partition('.')[2] or column} = {listed(values, 4)}")
     return [f"tuning chose {'; '.join(parts)}"] if parts else []

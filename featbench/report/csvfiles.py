@@ -21,13 +21,17 @@ def cell(value: Any) -> str:
     return "" if value is None else str(value)
 
 
+def cells(*values: Any) -> str:
+    return ",".join(map(cell, values))
+
+
 def line(values: Iterable[Any]) -> str:
-    return ",".join(map(cell, values)) + "\n"
+    return cells(*values) + "\n"
 
 
 def block(start: Iterable[Any], endings: list[str]) -> str:
     """Many lines that open with the same values. Each ending is finished cells and a newline."""
-    opening = ",".join(map(cell, start)) + ","
+    opening = cells(*start) + ","
     return opening + opening.join(endings) if endings else ""
 
 

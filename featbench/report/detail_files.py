@@ -3,18 +3,18 @@
 from collections.abc import Callable, Iterator
 from math import isnan
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from featbench.acoustic.columns import element_of, family_of
 from featbench.report import details
-from featbench.report.csvfiles import line, write_text
+from featbench.report.csvfiles import block, cell, cells, line, write_text
 from featbench.report.detail_tables import class_tables, importance_tables, selection_tables
 from featbench.report.markdown import tables_markdown
 from featbench.report.results import Results
 from featbench.report.scoring import Score, Scoreboard, scoreboards
 from featbench.report.summary import warning_flags
 
-Lines = Iterator[tuple[Any, ...]]
+Lines = Iterator[str]
 
 
 class _Csv(NamedTuple):
@@ -27,7 +27,7 @@ class _Csv(NamedTuple):
 
 def _importance(board: Scoreboard, score: Score) -> Lines:
     for feature, share in details.mean_importance(score.row).items():
-        yield feature, family_of(feature), element_of(feature), share
+        yield cells(feature, family_of(feature), element_of(feature), share)
 
 
 def _group_importance(board: Scoreboard, score: Score) -> Lines:
@@ -35,34 +35,34 @@ def _group_importance(board: Scoreboard, score: Score) -> Lines:
     for kind, shares in details.grouped_importance(
         importance, board.experiment.feature_groups
     ).items():
-        yield from ((kind, *item) for item in shares.items())
+        yield from (cells(kind, *item) for item in shares.items())
 
 
 def _frequency(board: Scoreboard, score: Score) -> Lines:
     n_splits = len(score.row.outcomes)
     for feature, count in details.times_selected(score.row).items():
-        yield feature, family_of(feature), element_of(feature), count, count / n_splits
+        yield cells(feature, family_of(feature), element_of(feature), count, count / n_splits)
 
 
 def _curve(board: Scoreboard, score: Score) -> Lines:
     if details.is_on_curve(board, score):
         settings = score.row.settings
         rates = (score.measures.get(score.metric + part) for part in ("", "_std", "_low", "_high"))
-        yield settings["selector"], settings["selector.features"], score.metric, *rates
+        yield cells(settings["selector"], settings["selector.features"], score.metric, *rates)
 
 
 def _confusion(board: Scoreboard, score: Score) -> Lines:
-    classes = score.row.design.data.catalogue.classes
+    classes = list(map(cell, score.row.design.data.catalogue.classes))
     columns = (column.tolist() for column in details.confusion_counts(score))
     for label, predicted, count in zip(*columns, strict=True):
-        yield classes[label], classes[predicted], count
+        yield f"{classes[label]},{classes[predicted]},{count}"
 
 
 def _class_rates(board: Scoreboard, score: Score) -> Lines:
     classes = score.row.design.data.catalogue.classes
     columns = (column.tolist() for column in details.class_rates(score))
     for name, *values in zip(classes, *columns, strict=True):
-        yield name, *(None if isnan(value) else value for value in values)
+        yield cells(name, *(None if isnan(value) else value for value in values))
 
 
 _CSV_FILES = {
@@ -88,12 +88,12 @@ DETAIL_FILES = (*_CSV_FILES, *_MARKDOWN_FILES)
 def write_details(results: Results, folder: Path) -> None:
     boards, flags = scoreboards(results), warning_flags(results)
     for name, file in _CSV_FILES.items():
-        lines = [
-            line((score.row.number, *values, *flags[score.row].values()))
-            for board in boards
-            for score in board.finished
-            for values in file.lines(board, score)
-        ]
+        lines = []
+        for board in boards:
+            for score in board.finished:
+                ending = line([None, *flags[score.row].values()])
+                if endings := [text + ending for text in file.lines(board, score)]:
+                    lines.append(block([score.row.number], endings))
         if lines or not file.optional:
             write_text(
                 folder / name, [line(("row", *file.header, *flags[results.rows[0]])), *lines]

@@ -90,7 +90,7 @@ def class_tables(board: Scoreboard) -> list[Table]:
         ]
         cut = _cut(
             len(shown),
-            np.count_nonzero(rates.tested),
+            int(np.count_nonzero(rates.tested)),
             "least recognised classes",
             "class_rates.csv",
         )

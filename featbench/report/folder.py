@@ -47,10 +47,10 @@ def check_destination(out: Path) -> None:
         TemporaryFile(dir=existing).close()
         if place.parent.exists():
             with Stage(place).held():
-                clashes = _clashes(place, [*FILES, f"{FIGURES}/"])
+                clashes = _clashes(place, [*FILES, f"{FIGURES}/*"])
             if clashes:
                 raise InputError(
-                    f"{_clash_message(out, clashes)} Move yours, or choose another --out."
+                    f"{_clash_message(out, clashes)} Move them, or choose another --out."
                 )
     except OSError as error:
         raise InputError(
@@ -126,14 +126,14 @@ def _write_report(results: Results, folder: Path, *, figures: bool, jobs: int) -
 def _clashes(place: Path, names: list[str]) -> list[str]:
     """The user's own files that stand where some of `names` would go."""
     ours = own_files(place, read_run_file(place))
-    clashes = [n for n in names if n[-1] != "/" and n not in ours and os.path.lexists(place / n)]
+    clashes = [name for name in names if name not in ours and os.path.lexists(place / name)]
     figures = place / FIGURES
-    is_blocked = os.path.lexists(figures) and not figures.is_dir()
+    is_blocked = figures.is_symlink() or figures.is_file()
     return clashes + [FIGURES] * (is_blocked and any("/" in name for name in names))
 
 
 def _clash_message(out: Path, clashes: list[str]) -> str:
-    return f"Results in {out} would overwrite {listed(clashes, 5)}, which no run there lists as its own."
+    return f"{out} holds {listed(clashes, 5)}, which featbench did not write and will not replace."
 
 
 def _replacement(place: Path, stage: Stage, fingerprint: str) -> list[Move]:

@@ -3,7 +3,7 @@
 from featbench.report import captions
 from featbench.report.results import STEP_KINDS, Design, RowResult
 from featbench.report.scoring import Scoreboard
-from featbench.report.statistics import LEVEL, has_few_groups, tested_part
+from featbench.report.statistics import LEVEL, checks_groups, predictions_of
 from featbench.report.sweep import METRIC_NAMES, TUNED, step_of
 from featbench.report.text import counted, listed, show
 from featbench.steps import STEPS
@@ -17,19 +17,18 @@ _STEP_SENTENCES = {
 }
 
 
-def methods_paragraph(board: Scoreboard, versions: dict[str, str]) -> str:
+def methods_paragraph(board: Scoreboard, version: str) -> str:
     rows = [score.row for score in board.finished]
     if not rows:
         return ""
     designs = list(dict.fromkeys(row.design for row in rows))
     sentences = [
         "Methods were t" + captions.protocol_sentence(designs)[1:],
-        *_data_sentences(rows),
+        _left_out_sentence(rows),
         *(_step_sentence(step, rows) for step in STEP_KINDS),
         *_fitting_sentences(rows),
         *_statistics_sentences(board, designs),
-        f"Times are CPU seconds per split, measured with featbench {versions.get('featbench', '')}".strip()
-        + ".",
+        f"The experiment ran in featbench {version}. Times are CPU seconds per split.",
     ]
     return " ".join(filter(None, sentences))
 
@@ -43,10 +42,10 @@ def _settings_phrase(step: str, rows: list[RowResult]) -> str:
     return "; ".join(f"{name} = {listed(list(shown), 24)}" for name, shown in values.items())
 
 
-def _data_sentences(rows: list[RowResult]) -> list[str]:
+def _left_out_sentence(rows: list[RowResult]) -> str:
     left_out = {file for row in rows for file in row.design.data.catalogue.left_out}
     count = counted(len(left_out), "duplicate or unusable file")
-    return [f"{count} {'was' if len(left_out) == 1 else 'were'} left out."] * bool(left_out)
+    return f"We left out {count}." if left_out else ""
 
 
 def _step_sentence(step: str, rows: list[RowResult]) -> str:
@@ -71,7 +70,7 @@ def _fitting_sentences(rows: list[RowResult]) -> list[str]:
         )
     tuned = {column for row in rows for outcome in row.outcomes for column in outcome.tuned}
     tuned |= {column for row in rows for column, value in row.settings.items() if value == TUNED}
-    names = listed(sorted(f"the {column.replace('.', chr(39) + 's ', 1)}" for column in tuned))
+    names = listed(sorted("the " + column.replace(".", "'s ", 1) for column in tuned))
     tuning = f"Tuning chose {names} by cross-validation inside each training part."
     return [f"{fitted}.", tuning * bool(tuned)]
 
@@ -94,9 +93,9 @@ def _statistics_sentences(board: Scoreboard, designs: list[Design]) -> list[str]
 
 def _interval_name(design: Design, metric: str) -> str:
     if design.is_resampled:
-        widened = ", widened by a bootstrap of whole groups" * has_few_groups(design)
+        widened = ", widened by a bootstrap of whole groups" * checks_groups(design)
         return f"from the t distribution with Nadeau and Bengio's corrected variance{widened}"
-    if tested_part(design, metric).counts_hits:
+    if predictions_of(design, metric).counts_hits:
         return "by Wilson's method"
     unit = captions.unit_name(design)
     return f"by Wilson's method at the effective sample size given by a bootstrap of {unit}"

@@ -34,9 +34,9 @@ def page_html(results: Results, charts: list[Chart], figure_folder: Path) -> str
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    versions = results.provenance.get("versions", {})
+    version = results.provenance["versions"]["featbench"]
     sections = [
-        _section(board, versions) | {"figures": figures.get(board.experiment.name, [])}
+        _section(board, version) | {"figures": figures.get(board.experiment.name, [])}
         for board in scoreboards(results)
     ]
     return environment.get_template("report.html").render(
@@ -52,7 +52,7 @@ def page_html(results: Results, charts: list[Chart], figure_folder: Path) -> str
     )
 
 
-def _section(board: Scoreboard, versions: dict[str, str]) -> dict[str, Any]:
+def _section(board: Scoreboard, version: str) -> dict[str, Any]:
     return {
         "title": captions.title_of(board.experiment),
         "introduction": introduction(board),
@@ -61,7 +61,7 @@ def _section(board: Scoreboard, versions: dict[str, str]) -> dict[str, Any]:
         "mistakes": [
             (captions.row_name(board, s), _mistakes(s)) for s in details.leaders(board.finished)
         ],
-        "methods": methods_paragraph(board, versions),
+        "methods": methods_paragraph(board, version),
     }
 
 

@@ -1,6 +1,5 @@
 """The CSV files that record a run. Every other table can be rebuilt from them."""
 
-import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,7 +12,7 @@ from featbench.report.results import Design, Results
 from featbench.report.scoring import SIZES, scoreboards
 from featbench.report.summary import warning_flags
 from featbench.report.sweep import sets_splits
-from featbench.report.text import one_line
+from featbench.report.text import one_line, show
 
 # A note is one line with single spaces, so it never holds this.
 NOTE_SEPARATOR = ";  "
@@ -42,7 +41,7 @@ def splits_csv(results: Results) -> Iterator[str]:
     for experiment in results.experiments:
         for design, rows in experiment.designs.items():
             settings = rows[0].settings
-            samples = _cells(design.data.catalogue.samples)
+            samples = _cell_array(design.data.catalogue.samples)
             training, testing = (
                 samples + ("," + line([part, *map(settings.get, extras)]))
                 for part in ("train", "test")
@@ -61,8 +60,10 @@ def predictions_csv(results: Results) -> Iterator[str]:
     yield line(["row", "split", "sample", "label", "predicted"])
     openings, endings = {}, {}
     for data in results.datasets:
-        classes = _cells(data.catalogue.classes)
-        openings[data] = _cells(data.catalogue.samples) + "," + classes[data.catalogue.labels] + ","
+        classes = _cell_array(data.catalogue.classes)
+        openings[data] = (
+            _cell_array(data.catalogue.samples) + "," + classes[data.catalogue.labels] + ","
+        )
         endings[data] = classes + "\n"
     for row in results.rows:
         data = row.design.data
@@ -150,7 +151,7 @@ RECORD_TABLES = {
 }
 
 
-def _cells(texts: list[str]) -> np.ndarray:
+def _cell_array(texts: list[str]) -> np.ndarray:
     """An array of objects, which NumPy can index and join without a Python loop."""
     return np.array([cell(text) for text in texts], dtype=object)
 
@@ -161,4 +162,4 @@ def _lists_training(design: Design) -> bool:
 
 
 def _tuned_cell(value: Any) -> Any:
-    return json.dumps(value) if value is None or isinstance(value, list | tuple | dict) else value
+    return value if isinstance(value, int | float) else show(value) or "none"

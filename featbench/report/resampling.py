@@ -1,9 +1,10 @@
 """Resampling whole units of one set of predictions. A unit is a group, or else a sample."""
 
-from math import prod
+from math import prod, sqrt
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.special import gammaln
 
 from featbench.core.metrics import METRICS
 from featbench.core.samples import slices
@@ -14,12 +15,16 @@ CELLS_AT_ONCE = 2**21
 
 
 class Tested(NamedTuple):
-    """Some test samples' classes and units, and how to rate predictions of them."""
+    """Some test samples' classes and units, and how to rate predictions of them.
+
+    `inflation` multiplies the variance that independent units would have.
+    """
 
     labels: np.ndarray
     units: np.ndarray | None
     metric: str
     seed: int
+    inflation: float
 
     @property
     def n_units(self) -> int:
@@ -45,7 +50,7 @@ def bootstrap_variance(tested: Tested, predicted: np.ndarray) -> float:
         )
         for at in slices(BOOTSTRAP_DRAWS, CELLS_AT_ONCE // max(kinds.shape))
     ]
-    return float(np.concatenate(rates).var(ddof=1))
+    return float(np.concatenate(rates).var(ddof=1)) * tested.inflation
 
 
 def swap_test(tested: Tested, first: np.ndarray, second: np.ndarray) -> float:
@@ -64,7 +69,7 @@ def swap_test(tested: Tested, first: np.ndarray, second: np.ndarray) -> float:
         moved = swapped @ kinds
         return abs(tested.rate(first_total + moved) - tested.rate(second_total - moved))
 
-    observed = gaps(np.zeros((1, len(sizes))))[0] - 1e-12
+    observed = gaps(np.zeros((1, len(sizes))))[0] / sqrt(tested.inflation) - 1e-12
     step = CELLS_AT_ONCE // max(kinds.shape)
     if prod((sizes + 1).tolist()) <= SWAP_DRAWS:
         ways, chances = _every_swap(sizes)
@@ -80,8 +85,6 @@ def swap_test(tested: Tested, first: np.ndarray, second: np.ndarray) -> float:
 
 def _every_swap(sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each choice of how many units of each kind are swapped, and its chance."""
-    from scipy.special import gammaln
-
     ways = np.indices(tuple(sizes + 1)).reshape(len(sizes), -1).T
     log_choices = gammaln(sizes + 1) - gammaln(ways + 1) - gammaln(sizes - ways + 1)
     return ways, np.exp((log_choices - sizes * np.log(2)).sum(axis=1))

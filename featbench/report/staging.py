@@ -63,7 +63,7 @@ class Stage:
                 # No rename replaces anything, so those already made can be told apart.
                 if os.path.lexists(source) and not os.path.lexists(target):
                     target.parent.mkdir(parents=True, exist_ok=True)
-                    shutil.move(source, target)
+                    source.rename(target)
             self._journal.unlink()
         if self.folder.exists():
             shutil.rmtree(self.folder)

@@ -12,6 +12,9 @@ from featbench.report.results import Design
 LEVEL = 0.05
 ROUNDING = 1e-12
 FEW_GROUPS = 50
+# Across splits, units train one another's classifiers, so two that look alike fail together.
+# Failing in pairs doubles the variance, as does Nadeau and Bengio's correction of k folds.
+MUTUAL_INFLATION = 2
 
 Interval = tuple[float, float]
 
@@ -50,8 +53,8 @@ def interval(design: Design, metric: str, row: Rated) -> Interval:
     """The 95% interval of a row's mean rate."""
     rate = float(row.rates.mean())
     found = [_corrected_interval(design, row.rates)] if design.is_resampled else []
-    if not design.is_resampled or has_few_groups(design):
-        found.append(_single_interval(tested_part(design, metric), row.predicted, rate))
+    if not design.is_resampled or checks_groups(design):
+        found.append(_single_interval(predictions_of(design, metric), row.predicted, rate))
     return min(low for low, _ in found), max(high for _, high in found)
 
 
@@ -60,14 +63,29 @@ def paired_test(design: Design, metric: str, row: Rated, baseline: Rated) -> flo
     if abs((row.rates - baseline.rates).mean()) < ROUNDING:
         return 1.0
     found = [_corrected_test(design, metric, row, baseline)] if design.is_resampled else []
-    if not design.is_resampled or has_few_groups(design):
-        found.append(_single_test(tested_part(design, metric), row.predicted, baseline.predicted))
+    if not design.is_resampled or checks_groups(design):
+        found.append(
+            _single_test(predictions_of(design, metric), row.predicted, baseline.predicted)
+        )
     return max(found)
 
 
-def has_few_groups(design: Design) -> bool:
-    """Splitting a few groups many times adds no evidence, so the groups are resampled too."""
-    return design.data.catalogue.units is not None and _unit_count(design) <= FEW_GROUPS
+def checks_groups(design: Design) -> bool:
+    """Whether the t-test needs a second opinion: it is too bold with few groups, or on repeats."""
+    catalogue = design.data.catalogue
+    if catalogue.units is None:
+        return False
+    is_repeated = catalogue.groups is not None and design.protocol.n_repeats > 1
+    return is_repeated or _unit_count(design) <= FEW_GROUPS
+
+
+def predictions_of(design: Design, metric: str, split: slice | None = None) -> Tested:
+    """What resampling needs to know of all the design's predictions, or of one split's."""
+    part = split or slice(None)
+    units = design.data.catalogue.units
+    units = None if units is None else units[design.tested[part]]
+    inflation = MUTUAL_INFLATION if split is None and len(design.test_sets) > 1 else 1
+    return Tested(design.labels[part], units, metric, design.protocol.seed, inflation)
 
 
 def _corrected_interval(design: Design, rates: np.ndarray) -> Interval:
@@ -86,17 +104,13 @@ def _corrected_test(design: Design, metric: str, row: Rated, baseline: Rated) ->
         # The t statistic would be infinite, so claim only what every split shows on its own.
         ends = np.cumsum(design.test_sizes)
         return max(
-            _single_test(tested_part(design, metric, at), row.predicted[at], baseline.predicted[at])
+            _single_test(
+                predictions_of(design, metric, at), row.predicted[at], baseline.predicted[at]
+            )
             for at in map(slice, ends - design.test_sizes, ends)
         )
     statistic = differences.mean() / _corrected_error(design, differences)
     return 2 * float(stdtr(len(differences) - 1, -abs(statistic)))
-
-
-def tested_part(design: Design, metric: str, part: slice = slice(None)) -> Tested:
-    units = design.data.catalogue.units
-    units = None if units is None else units[design.tested[part]]
-    return Tested(design.labels[part], units, metric, design.protocol.seed)
 
 
 def _single_interval(tested: Tested, predicted: np.ndarray, rate: float) -> Interval:

@@ -1,5 +1,6 @@
 """Values and lists as people read them."""
 
+import json
 import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby
@@ -20,6 +21,8 @@ def show(value: Any) -> str:
         return ""
     if isinstance(value, bool):
         return str(value).lower()
+    if isinstance(value, list | tuple | dict):
+        return json.dumps(value, default=str)
     return f"{value:.6g}" if isinstance(value, float) else one_line(str(value))
 
 

@@ -23,7 +23,7 @@ def row_charts(board: Scoreboard) -> Iterator[Chart]:
         classes, rates = score.row.design.data.catalogue.classes, details.class_rates(score)
         shown = details.weakest_classes(rates, BAR_LIMIT)
         recalls = {classes[index]: rates.recall[index] for index in shown}
-        cut = _cut(len(shown), np.count_nonzero(rates.tested), "least recognised classes")
+        cut = _cut(len(shown), int(np.count_nonzero(rates.tested)), "least recognised classes")
         yield _chart(board, score, "rate by class", _bars(recalls, "Recognised (%)", 100), cut)
     for score in details.importance_rows(board):
         importance = details.mean_importance(score.row)
@@ -61,7 +61,7 @@ def picture_charts(results: Results) -> Iterator[Chart]:
                 gallery,
                 notes,
             )
-    for row, name, images in pictures.learnt_pictures(results):
+    for row, name, learnt in pictures.learnt_pictures(results):
         extractor = describe(
             row, [column for column in row.settings if step_of(column) == "extractor"]
         )
@@ -70,7 +70,7 @@ def picture_charts(results: Results) -> Iterator[Chart]:
             file_name(row.settings["extractor"], name),
             None,
             title,
-            _learnt(name, images),
+            _learnt(name, learnt),
             captions.warnings_for([row]),
         )
 

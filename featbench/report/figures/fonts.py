@@ -43,7 +43,7 @@ class Fonts(NamedTuple):
 
 def gather_fonts(characters: set[str], scratch_file: Path) -> Fonts:
     """Find fonts for `characters`. The result holds only while `scratch_file` exists."""
-    default = str(font_manager.findfont(font_manager.FontProperties([DEFAULT_FAMILY], weight=400)))
+    default = str(font_manager.findfont(font_manager.FontProperties(family=DEFAULT_FAMILY)))
     _trim(default, characters | set(ALWAYS_DRAWN), scratch_file)
     files = [str(scratch_file)]
     borrowed = missing = _lacking(default, characters)

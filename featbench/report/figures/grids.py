@@ -1,0 +1,93 @@
+"""Matrices and galleries. Each function returns the width and height that it needs, in inches."""
+
+from math import ceil, sqrt
+
+import numpy as np
+from matplotlib.figure import Figure
+from rich.cells import cell_len
+
+from featbench.report.figures.charts import Gallery, Matrix
+from featbench.report.figures.lettering import shortened
+
+CLASS_NAME_LENGTH = 24
+
+
+def draw_matrix(figure: Figure, matrix: Matrix) -> tuple[float, float]:
+    plot = figure.subplots()
+    n_rows, n_columns = matrix.shades.shape
+    side = min(0.55, 6.4 / max(n_rows, n_columns))
+    size = min(9, 46 * side)
+    darkest = matrix.shades.max() or 1
+    image = plot.imshow(
+        matrix.shades,
+        cmap="Blues",
+        vmin=0,
+        vmax=darkest,
+        interpolation="none",
+        interpolation_stage="rgba",
+        aspect="auto",
+    )
+    figure.colorbar(image, label=matrix.shade_label, aspect=30, pad=0.02)
+    # Digits are about 0.64 of the font size wide.
+    longest = max(len(text) for line in matrix.texts for text in line)
+    text_size = min(size, 72 * side / (0.7 * max(longest, 1)))
+    for (row, column), shade in np.ndenumerate(matrix.shades):
+        if (text := matrix.texts[row][column]) and text_size >= 4:
+            colour = "white" if shade > 0.55 * darkest else "black"
+            plot.text(
+                column,
+                row,
+                text,
+                ha="center",
+                va="center",
+                color=colour,
+                size=text_size,
+                in_layout=False,
+            )
+    rows, columns = (
+        [shortened(name, CLASS_NAME_LENGTH) for name in names]
+        for names in (matrix.row_names, matrix.column_names)
+    )
+    name_room = max(map(cell_len, rows + columns)) * size / 115
+    is_crowded = name_room > 0.9 * side
+    plot.set_xticks(range(n_columns), columns, size=size, rotation=90 * is_crowded)
+    plot.set_yticks(range(n_rows), rows, size=size)
+    plot.set(xlabel=matrix.x_label, ylabel=matrix.y_label)
+    plot.spines[:].set_visible(True)
+    return max(4.5, side * n_columns + name_room + 1.5), max(
+        2.6, side * n_rows + name_room * is_crowded + 0.7
+    )
+
+
+def draw_gallery(figure: Figure, gallery: Gallery) -> tuple[float, float]:
+    """All images share one plot, which is several times quicker than a plot each."""
+    plot = figure.subplots()
+    plot.set_axis_off()
+    n_images = len(gallery.images)
+    n_rows = ceil(n_images / 8)
+    n_columns = max(ceil(n_images / n_rows), 1)
+    # A long, thin basis would be a hairline in its own proportions.
+    tall = float(np.clip(gallery.images[0].shape[0] / gallery.images[0].shape[1], 0.25, 2))
+    side = min(1.6, 7.2 / n_columns, 2.4 / sqrt(tall))
+    pitch = tall + 0.28 / side
+    for at, (image, title) in enumerate(zip(gallery.images, gallery.titles, strict=True)):
+        left, top = 1.06 * (at % n_columns), pitch * (at // n_columns)
+        low, high = (0, 255) if image.dtype == np.uint8 else (image.min(), image.max())
+        plot.imshow(
+            image,
+            cmap="gray",
+            vmin=low,
+            vmax=high,
+            extent=(left, left + 1, top + tall, top),
+            interpolation="none",
+        )
+        plot.text(
+            left + 0.5,
+            top + tall + 0.05 / side,
+            shortened(title, int(side * 15)),
+            ha="center",
+            va="top",
+            size=8,
+        )
+    plot.set(xlim=(0, 1.06 * n_columns - 0.06), ylim=(pitch * n_rows, 0))
+    return max(4.5, 1.06 * side * n_columns), side * pitch * n_rows + 0.2

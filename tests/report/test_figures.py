@@ -1,0 +1,154 @@
+import string
+from itertools import product
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from matplotlib import font_manager
+from PIL import Image
+
+from featbench.report import captions
+from featbench.report.figures.charts import Bars, Lines
+from featbench.report.figures.drawing import draw
+from featbench.report.figures.fonts import gather_fonts
+from featbench.report.figures.lettering import shortened
+from featbench.report.figures.render import draw_figures, plan_charts
+from featbench.report.figures.sweeps import SERIES_LIMIT
+from featbench.report.summary import summarise
+
+
+def planned(results):
+    return {chart.name: chart for chart in plan_charts(results)}
+
+
+def grid(make, axes, ratios=(0.7,), **fields):
+    data, rows = make.data(kind="table"), []
+    for design in (make.design(data, train_ratio=ratio, repeats=2) for ratio in ratios):
+        for values in product(*axes.values()):
+            rows.append(
+                make.row(len(rows) + 1, design, settings=dict(zip(axes, values, strict=True)))
+            )
+    return make.results(rows, **fields)
+
+
+def test_a_numeric_sweep_has_a_line_per_method_and_a_panel_per_training_size(make):
+    axes = {"extractor": ["pca", "2dpca"], "extractor.components": [8, 2, "tuned"]}
+    results = grid(make, axes, ratios=(0.5, 0.7))
+    lines = planned(results)["table1-rate-by-components"].content
+    assert [panel.title for panel in lines.panels] == ["50% train", "70% train"]
+    line, level = lines.panels[1].series[:2]
+    summary = summarise(results)
+    assert (line.label, line.x) == ("pca", [2, 8])
+    assert line.y == [100 * summary[at]["accuracy"] for at in (7, 6)]
+    assert line.spread == [100 * summary[at]["accuracy_std"] for at in (7, 6)]
+    assert level[:3] == ("pca, components tuned", [], [100 * summary[8]["accuracy"]])
+
+
+def test_a_named_sweep_has_bars(make):
+    charts = planned(grid(make, {"classifier": ["knn", "svm"]}))
+    for measure in ("rate", "time", "features"):
+        bars = charts[f"table1-{measure}-by-method"].content
+        assert isinstance(bars, Bars)
+        assert bars.panels[0].series[0].x == ["knn", "svm"]
+
+
+def test_requests_are_drawn_and_an_unknown_column_only_warns(make, caplog):
+    requests = [
+        {"x": "n_features", "y": "fit_s", "by": "classifier"},
+        {"x": "nope", "y": "accuracy"},
+    ]
+    charts = planned(grid(make, {"extractor.k": [1, 2, 3], "classifier": "ab"}, figures=requests))
+    lines = charts["table1-fit_s-by-n_features"].content
+    assert [series[:2] for series in lines.panels[0].series] == [
+        ("a", [100, 300, 500]),
+        ("b", [200, 400, 600]),
+    ]
+    assert "accuracy against nope" in caplog.text
+
+
+def test_a_huge_sweep_has_few_figures_and_says_what_it_leaves_out(make):
+    charts = planned(grid(make, {"extractor.k": range(1, 21), "classifier.C": range(1, 16)}))
+    chart = charts["table1-rate-by-k"]
+    assert len(charts) < 8
+    assert len(chart.content.panels[0].series) == SERIES_LIMIT
+    assert "Showing 200 of 300 rows." in chart.notes
+
+
+def test_figures_carry_the_warnings_of_their_rows(make):
+    charts = planned(make.everything())
+    for name, chart in charts.items():
+        assert (captions.GENERATED in chart.notes) != name.startswith("table2")
+    curve = charts["table2-rate-by-features"]
+    assert captions.OPTIMISTIC in curve.notes
+    assert [series.label for series in curve.content.panels[0].series] == [
+        "fit_on = train",
+        "fit_on = all †",
+    ]
+
+
+_COLUMNS = st.sampled_from(
+    [
+        "extractor.k",
+        "classifier",
+        "train_size",
+        "scaler",
+        "row",
+        "n_features",
+        "accuracy",
+        "p_value",
+    ]
+)
+
+
+@given(
+    st.lists(
+        st.sampled_from([1, 2, 0.001, 5000, "tuned", None]), min_size=1, max_size=3, unique=True
+    ),
+    st.sampled_from(["a", "ab"]),
+    st.sampled_from([(0.7,), (0.5, 0.7)]),
+    st.fixed_dictionaries({"x": _COLUMNS, "y": _COLUMNS}, optional={"by": _COLUMNS}),
+)
+def test_any_request_can_be_drawn(make, ks, classifiers, ratios, request_):
+    results = grid(make, {"extractor.k": ks, "classifier": classifiers}, ratios, figures=[request_])
+    charts = plan_charts(results)
+    assert len({chart.name for chart in charts}) == len(charts)
+    sweeps = [chart for chart in charts if "-row" not in chart.name or "by-row" in chart.name]
+    for chart in sweeps[-1:]:
+        assert isinstance(chart.content, Lines | Bars)
+        assert draw(chart).axes[0].has_data()
+
+
+def test_each_kind_of_picture_is_saved_once_per_extractor(make, tmp_path):
+    random, design = np.random.default_rng(0), make.design()
+    shapes = {"base_images": (3, 12, 10), "wavelet_bands": (4, 7, 6), "block_weights": (4, 4)}
+    pictures = {name: random.random(shape, np.float32) for name, shape in shapes.items()}
+    rows = [make.row(n, design, outcome={"pictures": pictures}) for n in (1, 2)]
+    charts = draw_figures(make.results(rows), tmp_path / "figures", jobs=2)
+    names = [chart.name for chart in charts]
+    assert [name for name in names if name.startswith("gpca")] == [
+        f"gpca-{name}" for name in sorted(shapes)
+    ]
+    files = {path.name for path in (tmp_path / "figures").iterdir()}
+    assert files == {f"{name}.{kind}" for name in names for kind in ("png", "pdf")}
+    for name in names:
+        assert (tmp_path / "figures" / f"{name}.pdf").read_bytes().startswith(b"%PDF")
+        with Image.open(tmp_path / "figures" / f"{name}.png") as image:
+            assert np.ptp(image.convert("L")) > 200
+
+
+def test_without_a_font_labels_become_code_points(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr(font_manager, "findSystemFonts", list)
+    fonts = gather_fonts(set("é灵"), tmp_path / "font.ttf")
+    assert fonts.legible("é灵") == "é[7075]"
+    assert "Noto Sans CJK" in caplog.text
+
+
+def test_an_installed_font_is_found_for_chinese(tmp_path):
+    if not any("CJK" in file for file in font_manager.findSystemFonts()):
+        pytest.skip("no Noto CJK font is installed")
+    assert gather_fonts(set("灵动"), tmp_path / "font.ttf").legible("灵动") == "灵动"
+
+
+def test_long_names_keep_both_ends():
+    assert shortened(string.ascii_lowercase, 9) == "abcd…wxyz"

@@ -1,0 +1,115 @@
+import shutil
+import subprocess
+from io import StringIO
+from itertools import product
+
+import pytest
+from markdown_it import MarkdownIt
+from rich.cells import cell_len
+from rich.console import Console
+
+from featbench.report import captions
+from featbench.report.latex import summary_latex
+from featbench.report.markdown import summary_markdown
+from featbench.report.scoring import scoreboards
+from featbench.report.tables import pivot_tables, rate_cell
+from featbench.report.terminal import print_results
+
+MORE_LABELS = ["*a* _b_ `c` ~~d~~", "[e](f) &amp; \\", "{g} ^~# -- γ ş ą", "h\ni\x1b[2J"]
+
+
+def printed(results):
+    console = Console(file=StringIO(), width=80)
+    print_results(results, console)
+    return console.file.getvalue()
+
+
+def sweep(make, **axes):
+    design = make.design()
+    settings = [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
+    return make.results([make.row(n, design, settings=s) for n, s in enumerate(settings, start=1)])
+
+
+def labelled(make):
+    design = make.design()
+    labels = enumerate(make.awkward + MORE_LABELS, start=1)
+    return make.results([make.row(n, design, labels={"classifier": text}) for n, text in labels])
+
+
+@pytest.mark.parametrize("render", [summary_markdown, summary_latex, printed])
+def test_every_format_carries_the_protocol_and_the_warnings(make, render):
+    text = " ".join(render(make.everything()).split())
+    for phrase in (
+        "5 random splits, training on 70",
+        "no group on both sides",
+        captions.GENERATED,
+        "Optimistic",
+        "picked on test data",
+        "For an honest estimate see rows 7 and 8",
+        "Row 5 skipped: class =1+1 has rank 3",
+        "tuning chose k = 8",
+        "1 file left out",
+    ):
+        assert phrase in text
+
+
+def test_markdown_shows_labels_as_typed(make):
+    parser = MarkdownIt().enable(["table", "strikethrough"])
+    tokens = parser.parse(summary_markdown(labelled(make)))
+    cells = [token.children for token in tokens if token.children]
+    plain = {cell[0].content for cell in cells if [part.type for part in cell] == ["text"]}
+    assert plain >= {*make.awkward, *MORE_LABELS[:-1]}
+
+
+def test_the_terminal_shows_labels_as_typed(make):
+    text = printed(make.everything()) + printed(labelled(make))
+    assert all(label in text for label in ["[red]<b>a|b 灵动 50%_x", *MORE_LABELS[:-1]])
+    assert "\x1b" not in text
+
+
+def test_a_pivot_puts_each_row_at_its_settings(make):
+    results = sweep(make, **{"extractor.k": [2, 4, 8], "classifier": ["knn", "svm"]})
+    (board,) = scoreboards(results)
+    rates, times = pivot_tables(board)
+    assert [column.heading for column in rates.columns] == ["k", "knn", "svm"]
+    assert rates.lines[1][1:] == tuple(map(rate_cell, board.scores[2:4]))
+    assert float(times.lines[2][2].text) == pytest.approx(board.scores[5].seconds, abs=1e-3)
+
+
+def test_methods_with_settings_of_their_own_are_not_pivoted(make):
+    design = make.design()
+    settings = [{"extractor.k": k} for k in (2, 4, 8)]
+    settings += [{"extractor": "pca", "extractor.components": d} for d in (1, 2, 3)]
+    rows = [make.row(n, design, settings=s) for n, s in enumerate(settings, start=1)]
+    assert pivot_tables(scoreboards(make.results(rows))[0]) == []
+
+
+@pytest.mark.parametrize(
+    "axes",
+    [
+        {"extractor.k": range(1, 13), "classifier.C": [10.0**n for n in range(9)]},
+        {"extractor": ["x" * 30, "y" * 30], "scaler": ["s" * 20, "none"], "classifier": "ab"},
+    ],
+)
+def test_wide_sweeps_fit_80_columns_with_every_rate_whole(make, axes):
+    results = sweep(make, **axes)
+    text = printed(results)
+    assert max(map(cell_len, text.splitlines())) <= 80
+    assert all(rate_cell(score).text in text for score in scoreboards(results)[0].scores)
+
+
+@pytest.mark.parametrize(("engine", "is_included"), [("pdflatex", True), ("xelatex", False)])
+def test_the_latex_compiles(make, tmp_path, engine, is_included):
+    if not shutil.which(engine):
+        pytest.skip(f"{engine} is not installed")
+    tables = [*make.everything().experiments, *labelled(make).experiments]
+    tables += sweep(make, **{"extractor.k": range(1, 80)}).experiments
+    results = make.small()
+    results.experiments[:] = tables
+    (tmp_path / "summary.tex").write_text(summary_latex(results), encoding="utf-8")
+    paper = r"\documentclass{article}\usepackage{booktabs}\begin{document}\input{summary}"
+    (tmp_path / "paper.tex").write_text(paper + r"\end{document}")
+    command = [engine, "-interaction=nonstopmode", "paper" if is_included else "summary"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
+    assert done.returncode == 0, done.stdout
+    assert "Float too large" not in done.stdout
