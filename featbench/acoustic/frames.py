@@ -123,6 +123,25 @@ def weighted_energy(span: np.ndarray, weights: np.ndarray, hop: int) -> np.ndarr
 
 
 @compiled
+def logarithm(values: np.ndarray, offset: np.float32) -> np.ndarray:
+    """ln(offset + values) in float32, as exact as `np.log1p` and many times faster."""
+    one, logs = np.float32(1), np.empty(values.shape, np.float32)
+    for t in range(len(values)):
+        for k in range(values.shape[1]):
+            # Split the sum into 2^exponent · (1 + rest), the second factor between √½ and √2.
+            bits = np.float32(offset + values[t, k]).view(np.int32)
+            exponent = np.int32(np.int32(bits - 0x3F3504F3) >> 23)
+            rest = np.int32(bits - (exponent << 23)).view(np.float32) - one
+            if exponent == 0:
+                rest = values[t, k] + (offset - one)
+            # ln(1 + rest) = 2·artanh(s), whose series needs four terms.
+            s = rest / (rest + np.float32(2))
+            tail = np.float32(2 / 3) + s * s * (np.float32(2 / 5) + s * s * np.float32(2 / 7))
+            logs[t, k] = np.float32(exponent) * np.float32(np.log(2)) + (s + s + s * s * s * tail)
+    return logs
+
+
+@compiled
 def _windowed(
     span: np.ndarray, window: np.ndarray, hop: int, fft_size: int
 ) -> tuple[np.ndarray, np.ndarray]:

@@ -4,7 +4,7 @@ import numpy as np
 import scipy.fft
 
 from featbench.acoustic.columns import SAMPLE_RATE
-from featbench.acoustic.frames import PITCH, Spectra, compiled, compiled_sums
+from featbench.acoustic.frames import PITCH, Spectra, compiled, compiled_sums, logarithm
 
 LAGS = PITCH.fft_size // 2
 LEAST_VOICING = 0.55
@@ -17,9 +17,10 @@ def raw_pitch(spectra: Spectra, ceiling_hz: float) -> np.ndarray:
     """Each frame's pitch in Hz, judged alone, or 0."""
     shortest = int(SAMPLE_RATE / ceiling_hz)
     voiced = _voiced(_inverse_transform(spectra.shape), shortest)
-    power = spectra.shape[voiced] * spectra.gain[voiced].clip(*GAINS).astype(np.float32)
+    power = spectra.shape[voiced]
+    power *= spectra.gain[voiced].clip(*GAINS).astype(np.float32)
     pitch = np.zeros(len(voiced))
-    pitch[voiced] = _cepstral_pitch(_inverse_transform(np.log1p(power)), shortest)
+    pitch[voiced] = _cepstral_pitch(_inverse_transform(logarithm(power, np.float32(1))), shortest)
     return pitch
 
 

@@ -84,17 +84,15 @@ def beat_spectrum(vectors: np.ndarray) -> np.ndarray:
     """
     count, lags = len(vectors), min(BEAT_LAGS, len(vectors))
     size = scipy.fft.next_fast_len(count + lags, real=True)
-    gram = sum(
-        part.T @ part
-        for start in range(0, count, WINDOW)
-        for part in [vectors[start : start + WINDOW].astype(np.float64)]
-    )
+    # Double precision, a part at a time: the last lags of a short clip are small differences.
+    parts = np.array_split(vectors, count // WINDOW + 1)
+    gram = np.sum([part.T.astype(np.float64) @ part for part in parts], axis=0)
     # On G's own axes the cross-correlations become autocorrelations, weighted by its eigenvalues.
     weights, axes = np.linalg.eigh(gram / count)
     power = np.zeros(size // 2 + 1)
     for first in range(0, len(weights), SERIES_AT_ONCE):
         some = slice(first, first + SERIES_AT_ONCE)
-        series = axes[:, some].T.astype(np.float32) @ vectors.T
+        series = np.hstack([axes[:, some].T @ part.T for part in parts])
         power += weights[some] @ np.abs(scipy.fft.rfft(series, size, workers=1)) ** 2
     return scipy.fft.irfft(power, size, workers=1)[:lags] / (count - np.arange(lags))
 

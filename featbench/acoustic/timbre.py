@@ -12,6 +12,7 @@ from featbench.acoustic.frames import (
     compiled,
     compiled_sums,
     filter_bank,
+    logarithm,
     ratio,
 )
 
@@ -66,15 +67,17 @@ def texture_series(spectra: Spectra) -> dict[str, np.ndarray]:
     """mfcc, sfm and scf of each texture frame."""
     bands = spectra.power(_MEL_BANK) / TEXTURE.fft_size**2
     logs = np.log10(np.where(bands > 0, bands, 1))
-    power = spectra.shape[:, : _BANDS.max() + 1] + TINY
-    log_flatness, crest = _flatness_and_crest(power, np.log(power), _BANDS)
+    power = spectra.shape[:, : _BANDS.max() + 1].copy()
+    log_flatness, crest = _flatness_and_crest(power, logarithm(power, TINY), _BANDS)
     return {"mfcc": logs @ _COSINES, "sfm": np.exp(log_flatness), "scf": crest}
 
 
 def spectral_series(spectra: Spectra) -> dict[str, np.ndarray]:
     """The families that describe each short frame's spectrum by one number, flux aside."""
     total, low, high, slope, sharpness = spectra.power(_SHAPE_BANK).T
-    centroid, spread, entropy, rolloff = _distribution(spectra.shape, np.log(spectra.shape + TINY))
+    centroid, spread, entropy, rolloff = _distribution(
+        spectra.shape, logarithm(spectra.shape, TINY)
+    )
     return {
         "slope": slope,
         "entropy": entropy,
@@ -158,7 +161,7 @@ def _flatness_and_crest(
                 total += values[k]
                 log_total += value_logs[k]
                 highest = max(highest, values[k])
-            if highest > TINY:
+            if highest > 0:
                 mean = total / len(values)
                 log_flatness[t, band] = log_total / len(values) - np.log(mean)
                 crest[t, band] = highest / mean

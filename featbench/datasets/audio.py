@@ -158,18 +158,21 @@ class _UnfinishedWav(io.FileIO):
         return count
 
 
+def _descriptor(path: Path) -> int:
+    """Given no name, libsndfile cannot take an extension for a format. It closes this itself."""
+    return os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+
+
 def _by_soundfile(path: Path, stack: ExitStack) -> _Source | None:
     """Open the file with libsndfile, unless that cannot read all of it."""
     _check_ogg_ending(path)
     try:
         with _quiet():
-            # Given no name, libsndfile cannot take an extension for a format.
-            descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
-            file = stack.enter_context(_ForwardFile(descriptor))
+            file = stack.enter_context(_ForwardFile(_descriptor(path)))
     except soundfile.LibsndfileError:
         return None
     if not file.frames and file.format in ("WAV", "WAVEX"):
-        raw = stack.enter_context(_UnfinishedWav(path))
+        raw = stack.enter_context(_UnfinishedWav(_descriptor(path)))
         head = raw.read(1 << 16)
         raw.size_at = head.find(b"data\0\0\0\0") + 4
         if raw.size_at > 4 and int.from_bytes(head[4:8], "little") + 8 != path.stat().st_size:
@@ -198,8 +201,10 @@ def _soundfile_blocks(file: soundfile.SoundFile, start: int) -> Generator[np.nda
         with quiet():
             file.seek(position)
     while True:
+        # Reading past the stated end would take a trailing tag for damage.
+        count = min(BLOCK_FRAMES, 4 * file.samplerate, file.frames - position)
         with quiet():
-            block = file.read(min(BLOCK_FRAMES, 4 * file.samplerate), "float32", always_2d=True)
+            block = file.read(count, "float32", always_2d=True)
         if not len(block):
             return
         yield block[max(start - position, 0) :]
@@ -238,6 +243,14 @@ def _start_s(stream: Any) -> float:
     return float((stream.start_time or 0) * stream.time_base)
 
 
+def _pyav_frames(stream: Any) -> Iterator[Any]:
+    for packet in stream.container.demux(stream):
+        # A WAV with placeholder sizes ends on a short packet too.
+        if packet.is_corrupt and stream.container.format.name != "wav":
+            raise InputError(CUT_SHORT)
+        yield from packet.decode()
+
+
 def _pyav_blocks(stream: Any, start: int) -> Generator[np.ndarray, None, None]:
     import av
 
@@ -248,7 +261,7 @@ def _pyav_blocks(stream: Any, start: int) -> Generator[np.ndarray, None, None]:
         if position is None:
             earlier_s = _start_s(stream) + start / rate - 1
             stream.container.seek(int(earlier_s / stream.time_base), stream=stream)
-        for frame in chain(stream.container.decode(stream), [None]):
+        for frame in chain(_pyav_frames(stream), [None]):
             if position is None and frame is not None:
                 position = round((frame.time - _start_s(stream)) * rate)
             for piece in to_float.resample(frame):
