@@ -49,7 +49,7 @@ $(PEERS)/ready: pyproject.toml requirements.lock benchmarks/requirements.txt
 	touch $@
 
 bench: $(READY) $(PEERS)/ready
-	FEATBENCH_COMMAND=$(abspath $(BIN)/featbench) $(PEERS)/bin/python -m benchmarks $(ONLY)
+	FEATBENCH_PYTHON=$(abspath $(BIN))/python $(PEERS)/bin/python -m benchmarks $(ONLY)
 
 lock: $(READY)
 	$(BIN)/python -m pip install --quiet uv

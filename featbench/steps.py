@@ -49,6 +49,8 @@ class Method:
         For an extractor, the kinds of data that it works on.
     per_sample : bool
         It learns nothing, so its features are computed once for all splits.
+    trivial : bool
+        It costs too little to be worth keeping its rows in one task.
     uses_labels : bool
         Inner folds must refit it, or they would flatter whatever comes after.
     tunes_itself : callable
@@ -62,6 +64,7 @@ class Method:
     defaults: dict[str, Any] = field(default_factory=dict)
     takes: tuple[str, ...] = ("image",)
     per_sample: bool = False
+    trivial: bool = False
     uses_labels: bool = False
     tunes_itself: Callable[[dict[str, Any]], bool] = lambda settings: False
 
@@ -86,7 +89,7 @@ def _filter(title: str, estimator: str, **settings: Any) -> Method:
 
 
 EXTRACTORS = {
-    "pixels": Method("raw pixels", "featbench.descriptors.Pixels"),
+    "pixels": Method("raw pixels", "featbench.descriptors.Pixels", trivial=True),
     "pca": Method("PCA", "featbench.subspace.PCA", PCA_SETTINGS, takes=ANY_LAYOUT),
     "gpca": Method(
         "generalised PCA",

@@ -105,8 +105,16 @@ def _run_here(
     workers = max(1, min(jobs, available_bytes() // need))
     if workers < min(jobs, len(tasks)):
         log.info(f"Running {workers} at a time, since each may need {need / 1e9:.1f} GB")
-    done = map_in_workers(partial(run_task, arrays), tasks, workers, cores=jobs, on_crash=crashed)
-    return (outcomes for _, outcomes in done)
+    run = partial(map_in_workers, partial(run_task, arrays), cores=jobs)
+    suspects: list[Task] = []
+
+    def set_aside(task: Task) -> dict[str, Outcome]:
+        suspects.extend(task.row_by_row())
+        return {}
+
+    yield from (outcomes for _, outcomes in run(tasks, workers, on_crash=set_aside))
+    # Alone and with all the memory, only a row that kills its worker by itself fails.
+    yield from (outcomes for _, outcomes in run(suspects, 1, on_crash=crashed))
 
 
 def _bytes_needed(data: Arrays, task: Task) -> int:

@@ -1,7 +1,7 @@
 """The units of work that a worker is given."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -40,6 +40,13 @@ class Task:
     test_sets: dict[int, np.ndarray]
     cells: list[Cell]
 
+    def row_by_row(self) -> list[Self]:
+        pipelines = dict.fromkeys(cell.steps for cell in self.cells)
+        return [
+            replace(self, cells=[cell for cell in self.cells if cell.steps == steps])
+            for steps in pipelines
+        ]
+
 
 def steps_before_split(steps: Pipeline) -> int:
     """How many steps are fitted on all the data: none, unless a selector has `fit_on: all`."""
@@ -48,7 +55,7 @@ def steps_before_split(steps: Pipeline) -> int:
 
 def family(steps: Pipeline) -> str:
     """Pipelines have work in common if their first fitted steps differ at most in size."""
-    looked_up = steps[0].method.per_sample and not steps[0].tuned
-    first = steps[looked_up]
+    is_free = (steps[0].method.per_sample or steps[0].method.trivial) and not steps[0].tuned
+    first = steps[is_free]
     settings = sorted(item for item in first.settings.items() if item[0] not in SHARING_SETTINGS)
-    return repr((looked_up and steps[0].key, first.name, settings))
+    return repr((is_free and steps[0].key, first.name, settings))

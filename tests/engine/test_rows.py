@@ -1,0 +1,119 @@
+"""Rows that share work, cannot exist, or fail."""
+
+import logging
+
+import numpy as np
+import pytest
+
+from featbench.engine import schedule
+from featbench.errors import InputError
+from featbench.subspace import scatter
+
+
+def test_one_decomposition_serves_every_dimension_and_is_charged_to_each(
+    photos, run, monkeypatch, workdir
+):
+    class Logged(scatter.Eigensystem):
+        def __init__(self, *arguments):
+            with (workdir / "log").open("a") as log:
+                log.write("x")
+            super().__init__(*arguments)
+
+    monkeypatch.setattr(scatter, "Eigensystem", Logged)
+    monkeypatch.setattr(
+        "featbench.core.sharing.process_time", lambda: (workdir / "log").stat().st_size
+    )
+    (workdir / "log").touch()
+    extractor = {"name": "pca", "components": [2, 9, 30]}
+    done = run(
+        dataset=photos, protocol={"repeats": 2}, extractor=extractor, classifier=["knn", "svm"]
+    )
+    assert (workdir / "log").read_text() == "xx"
+    assert [(line["extract_s"], line["fit_s"]) for line in done.summary] == [(1, 0)] * 6
+
+
+def test_a_wider_sweep_computes_only_the_new_rows(photos, run, caplog):
+    first = run(dataset=photos, cache=True, extractor={"name": "gpca", "k": [7, 11]})
+    with caplog.at_level(logging.INFO):
+        wider = run(dataset=photos, cache=True, extractor={"name": "gpca", "k": [2, 7, 11]})
+    assert "10 of 15 fits are in the cache" in caplog.text
+    assert [line["extract_s"] for line in wider.summary[1:]] == [
+        line["extract_s"] for line in first.summary
+    ]
+
+
+@pytest.mark.parametrize("change", ["edit", "relabel", "code"])
+def test_a_change_gives_fresh_results(photos, run, caplog, monkeypatch, change):
+    run(dataset=photos, cache=True)
+    if change == "edit":
+        from PIL import Image
+
+        Image.new("L", (11, 14)).save(photos / "person0/0.png")
+    elif change == "relabel":
+        (photos / "person0/7.png").rename(photos / "person1/7.png")
+    else:
+        monkeypatch.setattr(schedule, "SCORING_CODE", ("steps.py",))
+    with caplog.at_level(logging.INFO):
+        run(dataset=photos, cache=True)
+    assert "in the cache" not in caplog.text
+
+
+def test_impossible_rows_are_skipped_with_the_nearest_value(photos, run):
+    extractor = [{"name": "pca", "components": [5, 99]}, {"name": "hog", "cell": [3, 9]}]
+    summary = run(dataset=photos, extractor=extractor).summary
+    assert [line["status"] for line in summary] == ["ok", "skipped"] * 2
+    assert "largest possible is 35" in summary[1]["notes"]
+    with pytest.raises(InputError, match=r"No row can run(.|\n)*largest possible is 35"):
+        run(dataset=photos, extractor={"name": "pca", "components": 99})
+
+
+def test_tuning_on_one_sample_per_class_names_the_class(photos, run):
+    with pytest.raises(
+        InputError, match="needs 2 training samples of every class, and class 'person0'"
+    ):
+        run(dataset=photos, protocol={"train_per_class": 1}, classifier="gs_svm")
+
+
+def test_a_dying_worker_fails_its_own_row_only(photos, cli, workdir, read_csv):
+    (workdir / "fatal.py").write_text(
+        "import os\nclass Dies:\n    def fit(self, X, y): os._exit(9)\n    predict = fit\n"
+    )
+    (workdir / "a.yaml").write_text("dataset: photos\nclassifier: [fatal.Dies, knn]")
+    cli("run", "a.yaml", "--no-figures", status=1)
+    assert [line["status"] for line in read_csv("results/a/summary.csv")] == ["failed", "ok"]
+
+
+def test_workers_are_as_many_as_memory_allows(photos, run, monkeypatch, caplog):
+    monkeypatch.setattr(schedule, "available_bytes", lambda: 300_000_000)
+    with caplog.at_level(logging.INFO):
+        run(dataset=photos, jobs=4)
+    assert "Running 1 at a time" in caplog.text
+
+
+def test_ablation_removes_a_group_from_what_was_selected(table, run):
+    labels = np.arange(60) % 2
+    features = np.random.default_rng(0).normal(size=(60, 6)) + np.outer(
+        labels, [9, 0.9, 0.9, 0, 0, 0]
+    )
+    summary = run(
+        dataset=table(features, labels),
+        feature_groups={"strong": "x0", "noise": "x5", "all": "x"},
+        selector={"name": "correlation", "features": 2},
+        ablate=["none", "strong", "noise", "all", "timbre"],
+    ).summary
+    assert [line["n_features"] for line in summary] == [2, 1, 2, None, None]
+    assert summary[0]["accuracy"] == summary[2]["accuracy"] == 1 > summary[1]["accuracy"]
+    assert "no selected feature" in summary[2]["notes"]
+
+
+def test_a_baseline_is_matched_by_value(photos, run):
+    extractor = {"name": "pca", "contribution": [0.2, 0.5, 0.9]}
+    done = run(dataset=photos, extractor=extractor, baseline={"extractor": {"contribution": "50%"}})
+    assert done.results.experiments[0].baseline == {"extractor.contribution": 0.5}
+    with pytest.raises(InputError, match="no row matches the baseline"):
+        run(dataset=photos, extractor=extractor, baseline={"extractor": "ica"})
+
+
+def test_an_extractor_for_other_data_is_refused(photos, run):
+    with pytest.raises(InputError, match="holds images, which the extractor acoustic447"):
+        run(dataset=photos, extractor="acoustic447")

@@ -1,0 +1,149 @@
+import shutil
+import zipfile
+
+import numpy as np
+import pytest
+import soundfile
+from PIL import Image
+
+import featbench
+from featbench.datasets.synthetic_music import compose
+from featbench.errors import InputError
+from featbench.models.archive import read_archive, write_archive
+from featbench.steps import CLASSIFIERS, EXTRACTORS, SCALERS
+
+NEEDS = {"gpca": {"k": 9}, "hog": {"cell": 3}, "subpattern_ica": {"components": 4, "blocks": "2x2"}}
+IMAGE_EXTRACTORS = [name for name, method in EXTRACTORS.items() if "image" in method.takes]
+PIPELINES = [
+    *({"extractor": {"name": name, **NEEDS.get(name, {})}} for name in IMAGE_EXTRACTORS),
+    *({"extractor": "pca", "classifier": name} for name in CLASSIFIERS),
+    *({"extractor": "pca", "scaler": name} for name in SCALERS),
+    *(
+        {"selector": {"name": name, "features": 9}, "extractor": "pca"}
+        for name in ("rfe", "relieff", "gain_ratio", "correlation", "pca")
+    ),
+    {
+        "extractor": {"name": "subpattern_ica", **NEEDS["subpattern_ica"]},
+        "scaler": "robust",
+        "classifier": "svm",
+    },
+    {"extractor": {"name": "lbp", "radius": {"tune": [1, 2]}}, "scaler": "standard"},
+    {
+        "extractor": {"name": "gpca", "k": {"tune": [7, 11]}},
+        "feature_groups": {"a": "1$"},
+        "ablate": "a",
+    },
+    {"extractor": "sklearn.decomposition.PCA", "classifier": "sklearn.naive_bayes.GaussianNB"},
+]
+
+
+@pytest.fixture
+def strangers(workdir, faces):
+    (workdir / "new").mkdir()
+    noise = np.random.default_rng(1).normal(0, 25, faces[0].shape)
+    for number, image in enumerate((faces[0] + noise).clip(0, 255).astype(np.uint8)[::4]):
+        Image.fromarray(image).save(workdir / f"new/{number}.png")
+    return workdir / "new"
+
+
+@pytest.mark.parametrize("steps", PIPELINES, ids=str)
+def test_a_reloaded_model_predicts_exactly_as_before(photos, strangers, steps):
+    model = featbench.train({"dataset": photos, **steps}, "a.model")
+    shutil.rmtree(photos)
+    before = featbench.predict(model, strangers)
+    assert featbench.predict("a.model", strangers, trust="sklearn." in str(steps)) == before
+    assert len({each.predicted for each in before}) > 1
+
+
+def test_a_model_gives_a_runs_answers(table, run, workdir):
+    features, labels = np.random.default_rng(0).normal(size=(60, 8)), np.arange(60) % 3
+    steps = {
+        "scaler": "minmax",
+        "selector": {"name": "relieff", "features": 4},
+        "classifier": "svm",
+    }
+    done = run(
+        dataset=table(features, labels), protocol={"train_per_class": 15, "order": "first"}, **steps
+    )
+    featbench.train({"dataset": table(features[:45], labels[:45]), **steps}, "a.model")
+    header = "id," + ",".join(f"x{column}" for column in range(7, -1, -1))
+    np.savetxt(
+        "new.csv",
+        np.c_[np.arange(15), features[45:, ::-1]],
+        delimiter=",",
+        header=header,
+        comments="",
+    )
+    found = [int(each.predicted) for each in featbench.predict("a.model", "new.csv")]
+    assert found == list(done.results.rows[0].outcomes[0].predicted)
+
+
+def test_a_model_carries_its_preprocessing(photos, workdir):
+    featbench.train({"dataset": photos}, "plain.model")
+    featbench.train(
+        {"dataset": {"source": photos, "resize": {"height": 14, "width": 11}}}, "resizing.model"
+    )
+    with Image.open(photos / "person3/25.png") as image:
+        image.resize((44, 56)).convert("RGB").save("large.jpg", quality=95)
+    assert featbench.predict("resizing.model", "large.jpg")[0][:2] == ("large.jpg", "person3")
+    with pytest.raises(InputError, match=r"large.jpg has shape \(56, 44\)"):
+        featbench.predict("plain.model", "large.jpg")
+
+
+def test_the_clips_of_a_file_vote(workdir):
+    for label, piece in np.ndindex(2, 3):
+        (workdir / f"music/style{label}").mkdir(parents=True, exist_ok=True)
+        soundfile.write(f"music/style{label}/{piece}.wav", compose(label, piece, 3, 0), 44100)
+    dataset = {"source": "music", "clips": {"count": 3, "duration_s": 1}}
+    featbench.train({"dataset": dataset, "scaler": "standard"}, "a.model")
+    found = featbench.predict("a.model", ["music/style1/0.wav", "music/style0"])
+    assert found[:2] == [("music/style1/0.wav", "style1", 1), ("music/style0/0.wav", "style0", 1)]
+    assert len(found) == 4
+
+
+def test_a_users_class_is_imported_only_with_trust(photos, cli, workdir):
+    (workdir / "mine.py").write_text(
+        "from sklearn.naive_bayes import GaussianNB\n"
+        "open('imported', 'w').close()\nclass Mine(GaussianNB): pass"
+    )
+    featbench.train({"dataset": photos, "classifier": "mine.Mine"}, "a.model")
+    (workdir / "imported").unlink()
+    assert "--trust" in cli("predict", "a.model", "photos", status=2).stderr
+    assert not (workdir / "imported").exists()
+    assert "photos/person0/0.png,person0," in cli("predict", "a.model", "photos", "--trust").stdout
+
+
+class Opens:
+    def __reduce__(self):
+        return open, ("opened", "w")
+
+
+def test_tampered_models_are_refused(photos, workdir):
+    featbench.train({"dataset": photos}, "a.model")
+    intact = (workdir / "a.model").read_bytes()
+    (workdir / "short.model").write_bytes(intact[:-200])
+    with zipfile.ZipFile("a.model") as old, zipfile.ZipFile("edited.model", "w") as new:
+        for name in old.namelist():
+            new.writestr(name, old.read(name).replace(b"person1", b"person9"))
+    with (workdir / "pickle.model").open("wb") as file:
+        np.savez(file, document=np.array([Opens()]))
+    content = read_archive(workdir / "a.model")
+    write_archive(workdir / "future.model", content | {"format": 2})
+    content["fitted"][0]["steps"][0]["name"] = "os.system"
+    write_archive(workdir / "renamed.model", content)
+    for name in ("short", "edited", "pickle", "renamed"):
+        with pytest.raises(InputError, match="damaged or edited"):
+            featbench.predict(f"{name}.model", photos)
+    with pytest.raises(InputError, match="Upgrade featbench"):
+        featbench.predict("future.model", photos)
+    assert not (workdir / "opened").exists()
+
+
+def test_train_needs_a_row_and_a_free_name(photos, workdir):
+    config = {"dataset": photos, "classifier": ["knn", "svm"]}
+    with pytest.raises(InputError, match="rows 1 to 2"):
+        featbench.train(config, "a.model")
+    (workdir / "a.model").write_text("mine")
+    with pytest.raises(InputError, match="--force"):
+        featbench.train(config, "a.model", row=2)
+    assert (workdir / "a.model").read_text() == "mine"
