@@ -88,8 +88,10 @@ def fixed_settings(board: Scoreboard) -> str:
     return capitalised("; ".join(phrases)) + "." if phrases else ""
 
 
-def unit_name(design: Design) -> str:
-    return "samples" if design.data.catalogue.units is None else "whole groups"
+def resampled_units(design: Design) -> str:
+    """What a bootstrap or a permutation test draws."""
+    units = "samples" if design.data.catalogue.units is None else "whole groups"
+    return units + " (with its variance doubled)" * (len(design.test_sets) > 1)
 
 
 def tests_used(board: Scoreboard) -> str:
@@ -97,12 +99,12 @@ def tests_used(board: Scoreboard) -> str:
     names = []
     for design in (score.row.design for score in board.scores if score.is_baseline):
         if design.is_resampled:
-            confirmed = " and a permutation test over whole groups" * checks_groups(design)
-            names.append(f"the corrected resampled t-test{confirmed}")
+            names.append("the corrected resampled t-test")
         elif predictions_of(design, board.experiment.metric).counts_hits:
             names.append("the exact McNemar test")
-        else:
-            names.append(f"a permutation test over {unit_name(design)}")
+            continue
+        if not design.is_resampled or checks_groups(design):
+            names.append(f"a permutation test over {resampled_units(design)}")
     return _unique(names)
 
 

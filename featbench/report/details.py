@@ -52,9 +52,9 @@ def leaders(scores: list[Score]) -> list[Score]:
 
 
 def importance_rows(board: Scoreboard) -> list[Score]:
-    """The top rows that have importances, with nothing removed if there are such."""
+    """The top rows that have importances."""
     scores = [score for score in board.finished if any(o.importance for o in score.row.outcomes)]
-    return leaders([score for score in scores if score.row.settings["ablate"] == "none"] or scores)
+    return leaders(_unablated(scores))
 
 
 def selection_rows(board: Scoreboard) -> list[Score]:
@@ -63,7 +63,7 @@ def selection_rows(board: Scoreboard) -> list[Score]:
     for score in board.finished:
         if any(outcome.selection is not None for outcome in score.row.outcomes):
             by_selector[score.row.settings["selector"]].append(score)
-    return [top(scores) for scores in by_selector.values()][:FEATURED_ROWS]
+    return [top(_unablated(scores)) for scores in by_selector.values()][:FEATURED_ROWS]
 
 
 def confusion_counts(score: Score) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -160,6 +160,11 @@ def times_selected(row: RowResult) -> dict[str, int]:
 def is_on_curve(board: Scoreboard, score: Score) -> bool:
     """The row belongs to a sweep over the number of features selected."""
     return "selector.features" in board.axes and "selector.features" in score.row.settings
+
+
+def _unablated(scores: list[Score]) -> list[Score]:
+    """The rows with no features removed, if there are any."""
+    return [score for score in scores if score.row.settings["ablate"] == "none"] or scores
 
 
 def _ranked(shares: dict[str, float]) -> dict[str, float]:

@@ -125,12 +125,9 @@ def _tables(board: Scoreboard, title: str) -> list[Table]:
 
 def _float(table: Table, part: slice) -> str:
     alignment = "".join("r" if column.numeric else "l" for column in table.columns)
-    rooms = [r"\enspace" * column.mark_width for column in table.columns]
     headings = [escape(column.heading) for column in table.columns]
-    lines = [
-        " & ".join(_cell(cell) + room for cell, room in zip(line, rooms, strict=True)) + r" \\"
-        for line in table.lines[part]
-    ]
+    columns = (map(_cell, column.cells[part], column.rooms[part]) for column in table.columns)
+    lines = [" & ".join(cells) + r" \\" for cells in zip(*columns, strict=True)]
     continued = " (Continued.)" * bool(part.start)
     notes = "".join(f"    {escape(note)}\\par\n" for note in table.notes if not part.start)
     return "\n".join(
@@ -151,7 +148,7 @@ def _float(table: Table, part: slice) -> str:
     )
 
 
-def _cell(cell: Cell) -> str:
+def _cell(cell: Cell, room: int) -> str:
     text = f"\\textbf{{{escape(cell.text)}}}" if cell.bold else escape(cell.text)
     marks = "".join(_MARKS[mark] for mark in cell.marks)
-    return f"{text}\\rlap{{$^{{{marks}}}$}}" if marks else text
+    return text + f"\\rlap{{$^{{{marks}}}$}}" * bool(marks) + r"\enspace" * room

@@ -1,6 +1,7 @@
 """Tables as Markdown that also lines up as plain text."""
 
 import re
+from functools import lru_cache
 
 from rich.cells import cell_len
 
@@ -15,6 +16,7 @@ _MARKUP = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 
 
+@lru_cache(maxsize=4096)
 def escape(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", one_line(text)).translate(_ENTITIES)
 
@@ -48,22 +50,16 @@ def _bullets(notes: list[str]) -> str:
 
 def _aligned(column: Column) -> list[str]:
     """The heading, the rule and the cells, all of one width."""
-    tails = [
-        "**" * cell.bold + escape(cell.marks) if cell.marks or cell.bold else ""
-        for cell in column.cells
-    ]
-    room = max(map(len, tails), default=0)
+    endings = ["**" * cell.bold + escape(cell.marks) for cell in column.cells]
+    markup = max(
+        (len(e) - len(c.marks) for e, c in zip(endings, column.cells, strict=True)), default=0
+    )
     texts = [escape(column.heading)] + [
-        "**" * cell.bold
-        + (cell.text if cell.text.isdecimal() else escape(cell.text))
-        + tail.ljust(room)
-        for cell, tail in zip(column.cells, tails, strict=True)
+        "**" * cell.bold + escape(cell.text) + ending.ljust(room + markup)
+        for cell, ending, room in zip(column.cells, endings, column.rooms, strict=True)
     ]
-    lengths = list(map(cell_len, texts))
-    width = max(3, *lengths)
-    gaps = [" " * (width - length) for length in lengths]
-    padded = [
-        gap + text if column.numeric else text + gap for gap, text in zip(gaps, texts, strict=True)
-    ]
+    width = max(3, *map(cell_len, texts))
+    gaps = ((" " * (width - cell_len(text)), text) for text in texts)
+    padded = [gap + text if column.numeric else text + gap for gap, text in gaps]
     rule = "-" * (width - 1)
     return [padded[0], f"{rule}:" if column.numeric else f":{rule}", *padded[1:]]

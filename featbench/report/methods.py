@@ -92,10 +92,10 @@ def _statistics_sentences(board: Scoreboard, designs: list[Design]) -> list[str]
 
 
 def _interval_name(design: Design, metric: str) -> str:
+    bootstrap = f"a bootstrap of {captions.resampled_units(design)}"
     if design.is_resampled:
-        widened = ", widened by a bootstrap of whole groups" * checks_groups(design)
+        widened = f", widened by {bootstrap}" * checks_groups(design)
         return f"from the t distribution with Nadeau and Bengio's corrected variance{widened}"
     if predictions_of(design, metric).counts_hits:
         return "by Wilson's method"
-    unit = captions.unit_name(design)
-    return f"by Wilson's method at the effective sample size given by a bootstrap of {unit}"
+    return f"by Wilson's method at the effective sample size given by {bootstrap}"

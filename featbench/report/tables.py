@@ -33,9 +33,12 @@ class Column(NamedTuple):
         return cls(heading, [Cell(text) for text in texts], numeric)
 
     @property
-    def mark_width(self) -> int:
-        """The room to leave for marks, so that the digits line up."""
-        return max((len(cell.marks) for cell in self.cells), default=0)
+    def rooms(self) -> list[int]:
+        """How many characters follow each cell's text, its marks included, so that rates align."""
+        marks = max((len(cell.marks) for cell in self.cells), default=0)
+        spreads = [len(cell.text.partition("±")[2]) * self.numeric for cell in self.cells]
+        longest = max(spreads, default=0)
+        return [marks + (longest - spread if spread else 0) for spread in spreads]
 
 
 @dataclass(frozen=True)

@@ -71,8 +71,8 @@ def _width(columns: list[Column]) -> int:
 
 
 def _column_width(column: Column) -> int:
-    longest = max(cell_len(cell.text) for cell in column.cells)
-    return max(cell_len(column.heading), longest + column.mark_width)
+    cells = zip(column.cells, column.rooms, strict=True)
+    return max(cell_len(column.heading), *(cell_len(cell.text) + room for cell, room in cells))
 
 
 def _rich_table(table: Table) -> RichTable:
@@ -84,11 +84,11 @@ def _rich_table(table: Table) -> RichTable:
             Text(column.heading), justify=justify, no_wrap=column.numeric, overflow="fold"
         )
         # Aligned here so that digits line up: rich would push the marks to the edge.
-        room = (_column_width(column) - column.mark_width) * column.numeric
+        width = _column_width(column) * column.numeric
         cells.append(
             [
-                Text(cell.text.rjust(room) + cell.marks, "bold" * cell.bold, justify="left")
-                for cell in column.cells[:LINE_LIMIT]
+                Text(cell.text.rjust(width - room) + cell.marks, "bold" * cell.bold, justify="left")
+                for cell, room in zip(column.cells[:LINE_LIMIT], column.rooms, strict=False)
             ]
         )
     for line in zip(*cells, strict=True):

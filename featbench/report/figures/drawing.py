@@ -24,7 +24,9 @@ def draw(chart: Chart) -> Figure:
     else:
         width, height = draw_gallery(figure, content)
     title = wrapped(chart.title, int(width * (CELLS_PER_INCH - 2)))[:3]
-    notes = wrapped(" ".join(chart.notes), int(width * (CELLS_PER_INCH + 4)))
+    notes = [
+        line for note in chart.notes for line in wrapped(note, int(width * (CELLS_PER_INCH + 4)))
+    ]
     figure.suptitle("\n".join(title))
     figure.text(
         0.05,

@@ -17,11 +17,12 @@ def draw_matrix(figure: Figure, matrix: Matrix) -> tuple[float, float]:
     n_rows, n_columns = matrix.shades.shape
     side = min(0.55, 6.4 / max(n_rows, n_columns))
     size = min(9, 46 * side)
+    lightest = matrix.shades.min() if np.ptp(matrix.shades) else 0
     darkest = matrix.shades.max() or 1
     image = plot.imshow(
         matrix.shades,
         cmap="Blues",
-        vmin=0,
+        vmin=lightest,
         vmax=darkest,
         interpolation="none",
         interpolation_stage="rgba",
@@ -33,7 +34,7 @@ def draw_matrix(figure: Figure, matrix: Matrix) -> tuple[float, float]:
     text_size = min(size, 72 * side / (0.7 * max(longest, 1)))
     for (row, column), shade in np.ndenumerate(matrix.shades):
         if (text := matrix.texts[row][column]) and text_size >= 4:
-            colour = "white" if shade > 0.55 * darkest else "black"
+            colour = "white" if shade - lightest > 0.55 * (darkest - lightest) else "black"
             plot.text(
                 column,
                 row,
@@ -84,10 +85,10 @@ def draw_gallery(figure: Figure, gallery: Gallery) -> tuple[float, float]:
         plot.text(
             left + 0.5,
             top + tall + 0.05 / side,
-            shortened(title, int(side * 15)),
+            shortened(title, int(side * 18)),
             ha="center",
             va="top",
-            size=8,
+            size=7,
         )
     plot.set(xlim=(0, 1.06 * n_columns - 0.06), ylim=(pitch * n_rows, 0))
     return max(4.5, 1.06 * side * n_columns), side * pitch * n_rows + 0.2

@@ -22,7 +22,7 @@ DASHES = ("-", "--", "-.", ":")
 HATCHES = ("", "////", "....", "xxxx", "\\\\\\\\")
 WIDTH = 6.0
 PANELS_ACROSS = 3
-LOG_SPAN = 25
+LOG_SPAN = 40
 NAME_LENGTH = 48
 # matplotlib hides labels that begin with an underscore, as a user's may.
 IN_LEGEND = "legend:"
@@ -143,7 +143,7 @@ def _scale(
         set_scale("log")
         axis.set_minor_locator(NullLocator())
         axis.set_major_locator(
-            LogLocator(subs=(1, 2, 5) if np.ptp(places) < 7 / n_panels else (1,))
+            LogLocator(subs=(1, 2, 5) if np.ptp(places) < (7 if n_panels == 1 else 5) else (1,))
         )
     elif np.issubdtype(distinct.dtype, np.integer):
         axis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
