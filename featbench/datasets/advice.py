@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from featbench.config.dataset import DatasetSpec
-from featbench.datasets.column_faults import identifiers
+from featbench.datasets.column_faults import identifiers, spare_columns
 from featbench.datasets.dataset import Listing
 from featbench.datasets.folders import part_depth
 from featbench.datasets.images import image_size
@@ -18,7 +18,7 @@ from featbench.datasets.listing import find_samples, is_sheet
 from featbench.datasets.numerals import read_numbers
 from featbench.datasets.patterns import FlatFolderError
 from featbench.datasets.roles import LABEL_NAMES, assign_roles, column_names, label_candidates
-from featbench.datasets.tables import is_spare, open_sheet
+from featbench.datasets.tables import open_sheet
 from featbench.errors import InputError
 
 LARGE_PIXELS, PROPOSED_PIXELS = 200 * 200, 120 * 160
@@ -26,12 +26,12 @@ LONG_TRACK_S, CLIP_S, CLIP_COUNT = 60, 30, 3
 TRACKS_MEASURED = 25
 
 
-def advise(source: Path) -> dict[str, Any]:
+def advise(source: Path, label_pattern: str | None = None) -> dict[str, Any]:
     """Return the keys beyond `source` with which it runs, or raise `InputError` if none would do.
 
-    Bad files and single bad cells are left for the user to hear of when the data is loaded.
+    A `label_pattern` that the user gave is kept. Bad files and cells are theirs to fix.
     """
-    keys: dict[str, Any] = {}
+    keys: dict[str, Any] = {"label_pattern": label_pattern} if label_pattern else {}
     if is_sheet(source):
         keys |= _column_keys(source)
     try:
@@ -81,7 +81,7 @@ def _column_keys(path: Path) -> dict[str, Any]:
     values, _, _ = read_numbers(sheet, rest, [])
     textual = 2 * np.isnan(values).sum(axis=0) > len(values)
     unusable = {*np.array(rest)[textual].tolist(), *identifiers(sheet, rest, values)}
-    ignored = [names[column] for column in sorted(unusable) if not is_spare(sheet, column)]
+    ignored = [names[column] for column in sorted(unusable - spare_columns(sheet, rest))]
     return keys | ({"ignore_columns": ignored} if ignored else {})
 
 

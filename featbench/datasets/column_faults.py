@@ -19,18 +19,31 @@ FAULTS_SHOWN = 12
 def identifiers(sheet: Sheet, columns: list[int], values: np.ndarray) -> dict[int, str]:
     """Find numeric columns that would give the class away, as tables tend to be sorted by it."""
     reasons = {}
-    steps_by_one = np.flatnonzero((np.diff(values[:COUNTER_ROWS], axis=0) == 1).all(axis=0))
-    counters = {n for n in steps_by_one.tolist() if (np.diff(values[:, n]) == 1).all()}
+    steps = np.arange(len(values))
     for n, column in enumerate(columns):
         name, cells = sheet.header[column], values[:, n]
         if name.lower() in LABEL_NAMES:
             reasons[column] = "looks like a second label"
-        elif n in counters and len(values) >= COUNTER_ROWS:
+        elif (
+            len(cells) >= COUNTER_ROWS and cells[0] in (0, 1) and (cells == cells[0] + steps).all()
+        ):
             reasons[column] = "only counts the rows"
         elif ID_NAME.search(name) or (SERIAL_NAME.search(name) and len(set(cells)) == len(cells)):
             is_whole = (cells == np.round(cells)).all()
             reasons |= {column: "looks like an identifier"} if is_whole else {}
     return reasons
+
+
+def spare_columns(sheet: Sheet, columns: list[int]) -> set[int]:
+    """Find empty margins, and the row numbers that pandas and R write with no heading."""
+    spare = {n for n in columns if not sheet.header[n]}
+    first_named = next((n for n, name in enumerate(sheet.header) if name), 0)
+    for _, cells in sheet.rows():
+        if not spare:
+            break
+        filled = {n for n in spare if cells[n].strip()}
+        spare -= {n for n in filled if n > first_named or not cells[n].strip().isdigit()}
+    return spare
 
 
 def describe_fault(fault: Fault, n_rows: int) -> str:

@@ -4,7 +4,11 @@ import numpy as np
 
 from featbench.errors import InputError
 
-FULL_SCALES = {np.dtype(np.uint8): 255.0, np.dtype(np.uint16): 65535.0, np.dtype(np.float32): 1.0}
+FULL_SCALES: dict[np.dtype, float] = {
+    np.dtype(np.uint8): 255.0,
+    np.dtype(np.uint16): 65535.0,
+    np.dtype(np.float32): 1.0,
+}
 USUAL_WHITES = (1.0, 255.0, 65535.0)
 
 

@@ -11,7 +11,7 @@ from featbench.errors import InputError
 # The start of a file's name up to some boundary, or the word at its end.
 LABEL_SHAPES = (
     r"^([^/]+?)__",
-    r"^([^/]+?)[ _.-]*\(?\d+\)?\.\w+$",
+    r"^([^/]+?)[ _.-]+\(?\d+\)?\.\w+$",
     r"^([^/.]+)\.",
     r"^([^/_]+)_",
     r"^([^/-]+)-",

@@ -13,6 +13,7 @@ Result = TypeVar("Result")
 TRIAL_S = 0.01
 WORTH_WORKERS_S = 0.15
 BATCH_S = 0.03
+HANDOVER_S = 0.0001  # what it costs to send an item's result back
 
 
 def spread(
@@ -24,7 +25,7 @@ def spread(
         timed = position - 1  # the first item pays for imports
         if jobs > 1 and spent_s > TRIAL_S:
             each_s = spent_s / timed
-            if each_s * (len(items) - position) > WORTH_WORKERS_S:
+            if (each_s - HANDOVER_S) * (len(items) - position) > WORTH_WORKERS_S:
                 size = max(1, round(BATCH_S / each_s))
                 starts = range(position, len(items), size)
                 run = partial(_run_batch, function, items, size)

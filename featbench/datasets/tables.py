@@ -9,10 +9,15 @@ import numpy as np
 from featbench.config.dataset import DatasetSpec
 from featbench.datasets.arff import read_arff
 from featbench.datasets.catalogues import PARTS, Found
-from featbench.datasets.column_faults import describe_fault, identifiers, unusable_message
+from featbench.datasets.column_faults import (
+    describe_fault,
+    identifiers,
+    spare_columns,
+    unusable_message,
+)
 from featbench.datasets.file_kinds import kind_of, main_kind
 from featbench.datasets.limits import MAX_SAMPLES, check_limit
-from featbench.datasets.names import counted, quoted, yaml_text
+from featbench.datasets.names import counted, quoted, some, yaml_text
 from featbench.datasets.numerals import find_faults, read_numbers
 from featbench.datasets.roles import (
     KNOWN_NAMES,
@@ -59,7 +64,7 @@ def find_in_sheet(
     for role in ("label", "group"):
         if role in texts and (labelled or all(texts[role])):
             setattr(found, f"{role}s", _filled(sheet, roles, role, lines, texts[role]))
-    if "split" in texts and labelled:
+    if "split" in texts and (labelled or all(c.lower() in PARTS for c in texts["split"])):
         found.parts = _parts(sheet, roles, lines, texts["split"])
     return found
 
@@ -86,7 +91,7 @@ def _table(
 ) -> Found:
     found = Found("table", list(map(str, lines)), values)
     faults = find_faults(sheet, columns, values)
-    spare = [] if chosen else [n for n in columns if is_spare(sheet, n)]
+    spare = set() if chosen else spare_columns(sheet, columns)
     problems = {} if chosen else identifiers(sheet, columns, values)
     listed = {n: (sheet.header_line, problem) for n, problem in problems.items()}
     listed |= {n: (fault.line, describe_fault(fault, len(lines))) for n, fault in faults.items()}
@@ -102,16 +107,9 @@ def _table(
     refuse_repeats(sheet, found.columns)
     if spare:
         found.contents = values[:, [n not in spare for n in columns]]
+        unnamed = some([names[n] for n in sorted(spare)])
+        found.notes.append(f"Not used, being unnamed and empty or only row numbers: {unnamed}.")
     return found
-
-
-def is_spare(sheet: Sheet, column: int) -> bool:
-    """Recognise an empty margin, or the row names that pandas and R write with no heading."""
-    if sheet.header[column]:
-        return False
-    cells = [row[column].strip() for _, row in sheet.rows()]
-    is_index = not any(sheet.header[:column]) and all(c.isdigit() for c in cells)
-    return is_index or not any(cells)
 
 
 def _manifest(sheet: Sheet, spec: DatasetSpec, written: list[str], lines: list[int]) -> Found:
