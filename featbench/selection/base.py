@@ -97,5 +97,8 @@ def whole_number(name: str, value: Any, least: int = 1) -> int:
 
 def weakest_first(scores: np.ndarray, seed: int) -> np.ndarray:
     """Order features by rising score, and equal ones by the seed rather than by their column."""
+    order = np.argsort(scores)
+    if np.diff(scores[order]).all():
+        return order
     shuffled = np.random.default_rng(seed).permutation(len(scores))
     return shuffled[np.argsort(scores[shuffled], kind="stable")]
