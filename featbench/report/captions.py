@@ -10,7 +10,7 @@ from featbench.report.results import (
     Results,
     RowResult,
 )
-from featbench.report.scoring import Score, Scoreboard
+from featbench.report.scoring import Score, Scoreboard, by_splits
 from featbench.report.statistics import LEVEL, checks_groups, predictions_of
 from featbench.report.sweep import (
     describe,
@@ -39,11 +39,12 @@ def warnings_for(rows: list[RowResult]) -> list[str]:
     return [GENERATED] * generated + [OPTIMISTIC] * any(row.optimistic for row in rows)
 
 
-def data_phrase(data: DataRecord) -> str:
-    catalogue = data.catalogue
+def data_phrase(row: RowResult) -> str:
+    catalogue = row.design.data.catalogue
     size = counted(len(catalogue.samples), _SAMPLE_NOUNS[catalogue.kind])
     if catalogue.kind == "image":
-        size += f" of {'×'.join(map(str, data.sample_shape))}"
+        height, width = row.design.data.sample_shape
+        size += f" of {height // row.n_planes}×{width}" + " in colour" * (row.n_planes > 1)
     parts = ["generated data"] * catalogue.generated + [
         size,
         counted(len(catalogue.classes), "class"),
@@ -53,8 +54,9 @@ def data_phrase(data: DataRecord) -> str:
     return f"{one_line(catalogue.name)} ({', '.join(parts)})"
 
 
-def protocol_sentence(designs: list[Design]) -> str:
+def protocol_sentence(rows: list[RowResult]) -> str:
     """The data and how they were split."""
+    designs = {row.design: row for row in rows}
     sizes = defaultdict(list)
     for design in designs:
         template, size = _split_template(design)
@@ -67,7 +69,7 @@ def protocol_sentence(designs: list[Design]) -> str:
         splits += ", identical samples on one side"
     if seeds := [str(design.protocol.seed) for design in designs if design.protocol.is_random]:
         splits += f" (seed {_unique(seeds)})"
-    return f"Tested on {_unique([data_phrase(design.data) for design in designs])} with {splits}."
+    return f"Tested on {_unique([data_phrase(row) for row in designs.values()])} with {splits}."
 
 
 def fixed_settings(board: Scoreboard) -> str:
@@ -90,7 +92,7 @@ def fixed_settings(board: Scoreboard) -> str:
 
 def resampled_units(design: Design) -> str:
     """What a bootstrap or a permutation test draws."""
-    units = "samples" if design.data.catalogue.units is None else "whole groups"
+    units = "samples" if design.data.catalogue.groups is None else "whole groups"
     return units + " (with its variance doubled)" * (len(design.test_sets) > 1)
 
 
@@ -190,7 +192,10 @@ def _unique(phrases: list[str]) -> str:
 
 def _best_note(board: Scoreboard) -> str:
     best = _row_names(board, [score for score in board.scores if score.is_best])
-    note = f"Bold is the highest rate: {best}. It was picked on test data, which flatters it."
+    scope = " on each set of splits" * (len(by_splits(board.finished)) > 1)
+    note = (
+        f"Bold is the highest rate{scope}: {best}. It was picked on test data, which flatters it."
+    )
     tuned = [
         score
         for score in board.finished

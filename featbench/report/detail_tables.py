@@ -49,7 +49,7 @@ def selection_tables(board: Scoreboard) -> list[Table]:
         rates = Column(rate_heading(board.experiment.metric), [rate_cell(score) for score in curve])
         caption = f"{captions.title_of(board.experiment)}: rate by number of features selected"
         notes = [
-            captions.protocol_sentence(list(board.experiment.designs)),
+            captions.protocol_sentence(rows),
             *captions.legend(board),
         ]
         numbers = Column.of("Row", [str(row.number) for row in rows])
@@ -112,7 +112,7 @@ def _table(
 ) -> Table:
     caption = f"{subject}: {captions.title_of(board.experiment)}, {captions.row_name(board, score)}"
     notes = [
-        captions.protocol_sentence([score.row.design]),
+        captions.protocol_sentence([score.row]),
         note,
         *captions.warnings_for([score.row]),
     ]

@@ -8,8 +8,8 @@ import numpy as np
 
 from featbench.acoustic.columns import element_of, family_of
 from featbench.core.metrics import class_counts
-from featbench.report.results import Design, RowResult
-from featbench.report.scoring import Score, Scoreboard, top
+from featbench.report.results import RowResult
+from featbench.report.scoring import Score, Scoreboard, by_splits, top
 
 FEATURED_ROWS = 8
 FEATURED_DESIGNS = 3
@@ -45,10 +45,7 @@ def featured(board: Scoreboard) -> list[Score]:
 
 def leaders(scores: list[Score]) -> list[Score]:
     """The top row on each of the first few sets of splits."""
-    by_design: dict[Design, list[Score]] = defaultdict(list)
-    for score in scores:
-        by_design[score.row.design].append(score)
-    return [top(rivals) for rivals in by_design.values()][:FEATURED_DESIGNS]
+    return [top(rivals) for rivals in by_splits(scores)[:FEATURED_DESIGNS]]
 
 
 def importance_rows(board: Scoreboard) -> list[Score]:

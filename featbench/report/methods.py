@@ -23,7 +23,7 @@ def methods_paragraph(board: Scoreboard, version: str) -> str:
         return ""
     designs = list(dict.fromkeys(row.design for row in rows))
     sentences = [
-        "Methods were t" + captions.protocol_sentence(designs)[1:],
+        "Methods were t" + captions.protocol_sentence(rows)[1:],
         _left_out_sentence(rows),
         *(_step_sentence(step, rows) for step in STEP_KINDS),
         *_fitting_sentences(rows),

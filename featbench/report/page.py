@@ -39,12 +39,13 @@ def page_html(results: Results, charts: list[Chart], figure_folder: Path) -> str
         _section(board, version) | {"figures": figures.get(board.experiment.name, [])}
         for board in scoreboards(results)
     ]
+    row_of_data = {row.design.data: row for row in results.rows}
     return environment.get_template("report.html").render(
         title=captions.title_of(results),
         warnings=captions.warnings_for(results.rows),
         sections=sections,
         pictures=figures.get(None, []),
-        datasets=[(captions.data_phrase(data), data) for data in results.datasets],
+        datasets=[(captions.data_phrase(row), data) for data, row in row_of_data.items()],
         left_out_limit=LEFT_OUT_LIMIT,
         provenance=results.provenance,
         fingerprint=results.fingerprint,

@@ -37,10 +37,9 @@ def thumbnail(row: RowResult, sample: int) -> np.ndarray | None:
     if data.images is None or data.catalogue.kind != "image":
         return data.thumbnails.get(sample)
     image = np.asarray(data.images[sample : sample + 1])[0]
-    n_planes = 3 if row.settings.get("dataset.color") == "rgb" and len(image) % 3 == 0 else 1
-    planes = _shrunk(image.reshape(n_planes, -1, image.shape[-1]), THUMBNAIL_SIDE)
+    planes = _shrunk(image.reshape(row.n_planes, -1, image.shape[-1]), THUMBNAIL_SIDE)
     pixels = np.rint(255 * planes.clip(0, 1)).astype(np.uint8)
-    return pixels[0] if n_planes == 1 else np.moveaxis(pixels, 0, -1)
+    return pixels[0] if row.n_planes == 1 else np.moveaxis(pixels, 0, -1)
 
 
 def learnt_pictures(results: Results) -> list[tuple[RowResult, str, np.ndarray]]:

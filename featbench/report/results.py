@@ -10,6 +10,7 @@ from featbench.config.protocol import Protocol
 from featbench.core.samples import Samples
 from featbench.datasets.dataset import Catalogue
 from featbench.engine.outcome import Outcome
+from featbench.runtime.digests import digest
 
 STEP_KINDS = ("extractor", "scaler", "selector", "ablate", "classifier")
 
@@ -50,6 +51,14 @@ class Design:
     def test_sizes(self) -> np.ndarray:
         return np.array([len(test) for test in self.test_sets])
 
+    @cached_property
+    def splits_key(self) -> str:
+        """Equal for designs that split the same samples alike, as a sweep of `resize` does."""
+        catalogue = self.data.catalogue
+        # Generated sets share their names whatever their seed.
+        source = self.data.digest if catalogue.generated else catalogue.name
+        return digest(source, catalogue.samples, self.labels, self.tested, self.test_sizes)
+
     @property
     def is_resampled(self) -> bool:
         """There are several scores to average, rather than one set of predictions."""
@@ -79,6 +88,11 @@ class RowResult:
     labels: dict[str, str] = field(default_factory=dict)
     optimistic: bool = False
 
+    @property
+    def n_planes(self) -> int:
+        """How many colour planes lie one below the other in each of its images."""
+        return 3 if self.settings.get("dataset.color") == "rgb" else 1
+
 
 @dataclass(frozen=True, eq=False)
 class ExperimentResult:
@@ -87,7 +101,7 @@ class ExperimentResult:
     Attributes
     ----------
     baseline : dict
-        Rows are tested against the first row of their design that has these `settings`.
+        Rows are tested against the first row on the same splits that has these `settings`.
     figures : list of dict
         Extra figures, each with `x`, `y` and perhaps `by`: columns of `summary.csv`.
     feature_groups : dict
@@ -104,7 +118,7 @@ class ExperimentResult:
 
     @property
     def designs(self) -> dict[Design, list[RowResult]]:
-        """The rows that share splits, in order of appearance."""
+        """The rows of each design, in order of appearance."""
         designs: dict[Design, list[RowResult]] = {}
         for row in self.rows:
             designs.setdefault(row.design, []).append(row)

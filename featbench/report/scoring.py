@@ -122,6 +122,14 @@ def scoreboards(results: Results) -> list[Scoreboard]:
     return _scored[results]
 
 
+def by_splits(scores: list[Score]) -> list[list[Score]]:
+    """Gather the rows that can be compared."""
+    rivals: dict[str, list[Score]] = {}
+    for score in scores:
+        rivals.setdefault(score.row.design.splits_key, []).append(score)
+    return list(rivals.values())
+
+
 def top(scores: list[Score]) -> Score:
     """The earliest row with the highest rate: an optimistic one only if there is no other."""
     honest = [score for score in scores if not score.row.optimistic] or scores
@@ -130,17 +138,16 @@ def top(scores: list[Score]) -> Score:
 
 
 def _score_experiment(experiment: ExperimentResult) -> Scoreboard:
-    scores = {row: Score(row, experiment.metric) for row in experiment.rows}
+    scores = [Score(row, experiment.metric) for row in experiment.rows]
     p_values: dict[Score, float] = {}
-    for rows in experiment.designs.values():
-        rivals = [scores[row] for row in rows if scores[row].status == "ok"]
+    for rivals in by_splits([score for score in scores if score.status == "ok"]):
         for score in rivals:
             score.measures = _measures(score)
         _mark_best([score for score in rivals if not score.row.optimistic])
         p_values |= _test_against_baseline(rivals, experiment.baseline)
     for score, p_value in zip(p_values, holm(list(p_values.values())), strict=True):
         score.measures["p_value"] = p_value
-    return Scoreboard(experiment, list(scores.values()))
+    return Scoreboard(experiment, scores)
 
 
 def _measures(score: Score) -> dict[str, float]:

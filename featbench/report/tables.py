@@ -165,8 +165,7 @@ def annotated(board: Scoreboard, tables: list[Table]) -> list[Table]:
 
 
 def introduction(board: Scoreboard) -> str:
-    experiment = board.experiment
-    protocol = captions.protocol_sentence(list(experiment.designs))
+    protocol = captions.protocol_sentence(board.experiment.rows)
     return f"{protocol} {captions.fixed_settings(board)}".strip()
 
 

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from collections import Counter
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -150,3 +151,15 @@ folder.write_results(storage.read_results(Path("out")), Path("again"), figures=F
 print({"matplotlib", "jinja2"} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path).strip() == b"set()"
+
+
+def test_a_folder_of_format_1_still_opens():
+    """The folder was written once, from generated data. Never regenerate it."""
+    folder = Path(__file__).with_name("format1")
+    results = read_results(folder)
+    for found, saved in zip(summarise(results), lines(folder / "summary.csv"), strict=True):
+        assert (found["classifier"], found["status"]) == (saved["classifier"], saved["status"])
+        for name in ("accuracy", "macro_f1", "n_features", "fit_s"):
+            assert found[name] == (pytest.approx(float(saved[name])) if saved[name] else None)
+    assert results.rows[-1].outcomes[0].selection.selected.tolist() == [True, True, True, False]
+    assert results.datasets[0].thumbnails[0].shape == (12, 10)

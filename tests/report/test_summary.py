@@ -91,3 +91,11 @@ def test_an_optimistic_row_is_marked_and_never_best(make):
     assert [score.row.optimistic for score in scores if score.is_best] == [False]
     for row, line in zip(results.rows, summarise(results), strict=True):
         assert line["optimistic"] == ("optimistic" in line["notes"]) == row.optimistic
+
+
+def test_the_same_samples_at_two_sizes_are_compared(make):
+    designs = [make.design(make.data(shape=(side, side))) for side in (4, 8)]
+    designs.append(make.design(make.data(name="other faces")))
+    rows = [make.row(number, design) for number, design in enumerate(designs, start=1)]
+    lines = summarise(make.results(rows))
+    assert [line["p_value"] is not None for line in lines] == [False, True, False]

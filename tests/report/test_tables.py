@@ -113,3 +113,8 @@ def test_the_latex_compiles(make, tmp_path, engine, is_included):
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
     assert done.returncode == 0, done.stdout
     assert "Float too large" not in done.stdout
+
+
+def test_colour_images_are_described_by_their_own_size(make):
+    row = make.row(1, make.design(make.data(shape=(12, 10))), settings={"dataset.color": "rgb"})
+    assert "30 images of 4×10 in colour" in summary_markdown(make.results([row]))
