@@ -78,17 +78,17 @@ def _extraction(name: str, clip: np.ndarray) -> list[Comparison]:
         ]
 
 
-def _agreement(ours: dict[str, float], theirs: dict[str, float]) -> tuple[bool, str]:
+def _agreement(ours: dict, theirs: dict) -> tuple[bool, str]:
     shared = ours.keys() & theirs.keys()
     worst = max(abs(ours[name] / theirs[name] - 1) for name in shared)
-    return worst < 0.01, f"{len(shared)} like-defined columns differ by at most {worst:.2%}"
+    return bool(worst < 0.01), f"{len(shared)} like-defined columns differ by at most {worst:.2%}"
 
 
-def _librosa_script(y: np.ndarray) -> dict[str, float]:
+def _librosa_script(y: np.ndarray) -> dict[str, np.ndarray]:
     """librosa's nearest features at the same frame sizes, with each spectrogram computed once.
 
-    It has no cheap way to linear prediction per frame, line spectral pairs, fluctuation or the
-    beat spectrum, so the script does less than featbench.
+    It leaves out linear prediction, line spectral pairs, fluctuation and the beat spectrum, so it
+    does less than featbench.
     """
     import librosa
     from librosa import feature
@@ -124,8 +124,7 @@ def _librosa_script(y: np.ndarray) -> dict[str, float]:
         "key": feature.chroma_stft(S=magnitudes(8192, 4096), sr=sr, tuning=0),
     }
     return {
-        f"{name}_{statistic.__name__}": value
+        f"{name}_{statistic.__name__}": np.squeeze(statistic(values, axis=-1))
         for name, values in series.items()
         for statistic in (np.mean, np.std, np.var)
-        for value in np.ravel(statistic(values, axis=-1))
     }

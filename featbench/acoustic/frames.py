@@ -79,9 +79,9 @@ class Spectra:
 class Analysis:
     """A short-time Fourier transform with a symmetric Hamming window."""
 
-    def __init__(self, length: int, hop: int, fft_size: int) -> None:
+    def __init__(self, length: int, hop: int, fft_size: int, precision: type = np.float32) -> None:
         self.length, self.hop, self.fft_size = length, hop, fft_size
-        self.window = np.hamming(length).astype(np.float32)
+        self.window: np.ndarray = np.hamming(length).astype(precision)
         self.frequencies = np.arange(fft_size // 2 + 1) * (SAMPLE_RATE / fft_size)
 
     def spectra(self, span: np.ndarray) -> Spectra:
@@ -90,7 +90,9 @@ class Analysis:
 
 
 # Marsyas's frames, openSMILE's for the spectrum and for pitch, and frames that resolve semitones.
-TEXTURE = Analysis(512, 512, 512)
+# Flatness and crest judge each band alone, even the near-empty ones of lossy or upsampled audio,
+# where a single-precision transform's rounding would show.
+TEXTURE = Analysis(512, 512, 512, np.float64)
 SHORT = Analysis(1024, 441, 1024)
 PITCH = Analysis(1764, 441, 2048)
 KEY = Analysis(8192, 4096, 8192)
@@ -146,7 +148,7 @@ def _windowed(
     span: np.ndarray, window: np.ndarray, hop: int, fft_size: int
 ) -> tuple[np.ndarray, np.ndarray]:
     count = (len(span) - len(window)) // hop + 1
-    frames, gain = np.empty((count, fft_size), np.float32), np.empty((count, 1))
+    frames, gain = np.empty((count, fft_size), window.dtype), np.empty((count, 1))
     bits = span.view(np.int32)
     for t in range(count):
         samples, sample_bits, frame = span[t * hop :], bits[t * hop :], frames[t]

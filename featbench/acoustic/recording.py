@@ -14,6 +14,10 @@ from featbench.errors import InputError
 
 _THREADS = ThreadpoolController()
 
+# Once it has freed a block this large, glibc keeps smaller ones for reuse. Otherwise it hands each
+# batch's arrays back to the system, and a sixth of the time goes on fetching them again.
+np.empty(16 << 20, np.uint8)
+
 
 def describe(
     blocks: Iterable[np.ndarray], subband_edges_hz: Sequence[float], pitch_ceiling_hz: float
@@ -58,12 +62,12 @@ class Recording:
         self.statistics: dict[str, Moments | Texture] = defaultdict(Moments)
         self.statistics |= {family: Texture() for family in ("mfcc", "sfm", "scf", "chroma")}
         self.kept: dict[str, list[np.ndarray]] = defaultdict(list)
-        # The batches are as many frames as keep the work in the processor's cache.
+        # Batches are large enough to hide Python's overhead, and stay in the processor's cache.
         self.framers = [
-            Framer(TEXTURE.length, TEXTURE.hop, 256, self._texture_frames),
-            Framer(SHORT.length, SHORT.hop, 256, self._short_frames),
-            Framer(PITCH.length, PITCH.hop, 64, self._pitch_frames),
-            Framer(KEY.length, KEY.hop, 16, self._key_frames),
+            Framer(TEXTURE.length, TEXTURE.hop, 512, self._texture_frames),
+            Framer(SHORT.length, SHORT.hop, 512, self._short_frames),
+            Framer(PITCH.length, PITCH.hop, 128, self._pitch_frames),
+            Framer(KEY.length, KEY.hop, 32, self._key_frames),
             Framer(energy.LEVEL_FRAME, energy.LEVEL_HOP, 64, self._level_frames),
             Framer(rhythm.ONSET_FRAME, rhythm.ONSET_HOP, 128, self._onset_frames),
         ]

@@ -21,6 +21,8 @@ from featbench.errors import InputError
 LONGEST_HOURS = 6
 LOWEST_RATE, HIGHEST_RATE = 1000, 768_000
 BLOCK_FRAMES = 1 << 16
+# An MP3's frames also hold its header, and the encoder's delay and padding.
+MP3_SLACK = 4 * 1152
 # Naming the containers keeps FFmpeg from following a playlist to other files or to the network.
 CONTAINERS = (
     "aac,ac3,aiff,amr,ape,asf,au,avi,caf,dsf,dts,eac3,flac,flv,matroska,mov,mp3,mpc,mpc8,mpeg,"
@@ -165,7 +167,8 @@ def _descriptor(path: Path) -> int:
 
 def _by_soundfile(path: Path, stack: ExitStack) -> _Source | None:
     """Open the file with libsndfile, unless that cannot read all of it."""
-    _check_ogg_ending(path)
+    if _is_chained_ogg(path):
+        return None
     try:
         with _quiet():
             file = stack.enter_context(_ForwardFile(_descriptor(path)))
@@ -179,16 +182,17 @@ def _by_soundfile(path: Path, stack: ExitStack) -> _Source | None:
             raw.seek(0)
             file = stack.enter_context(_ForwardFile(raw))
     _check_stated_size(file.extra_info)
-    frames = file.frames if file.frames < 1 << 62 else None
+    frames, slack = file.frames if file.frames < 1 << 62 else None, 0
     if file.format == "MP3":
         held, stated = _count_mp3_samples(path)
         # Where no length is stated, libsndfile guesses one from the first frame and stops there.
-        if held > file.frames + 4 * 1152:
+        if held > file.frames + MP3_SLACK:
             return None
         if stated and held < file.frames:
             raise InputError(CUT_SHORT)
-        frames = frames if stated else None
-    return _Source(file.samplerate, frames, partial(_soundfile_blocks, file))
+        if not stated:
+            frames, slack = min(held, file.frames) or None, MP3_SLACK
+    return _Source(file.samplerate, frames, partial(_soundfile_blocks, file), slack)
 
 
 def _soundfile_blocks(file: soundfile.SoundFile, start: int) -> Generator[np.ndarray, None, None]:
@@ -300,17 +304,21 @@ def _check_stated_size(log: str) -> None:
             raise InputError(CUT_SHORT)
 
 
-def _check_ogg_ending(path: Path) -> None:
-    """An Ogg file ends with a whole page that is marked as the last."""
+def _is_chained_ogg(path: Path) -> bool:
+    """Whether an Ogg file ends in another stream than it starts with, where libsndfile stops.
+
+    It has to end with a whole page that is marked as a stream's last.
+    """
     with path.open("rb") as file:
-        if file.read(4) != b"OggS":
-            return
+        head = file.read(18)
+        if not head.startswith(b"OggS"):
+            return False
         file.seek(max(path.stat().st_size - (1 << 17), 0))
         tail = file.read()
     for page in re.finditer(rb"(?s)OggS\0[\4-\7].{20}(.)", tail):
         body = page.end() + page[1][0]
         if body + sum(tail[page.end() : body]) <= len(tail) and b"OggS\0" not in tail[body:]:
-            return
+            return page[0][14:18] != head[14:]
     raise InputError(CUT_SHORT)
 
 

@@ -10,7 +10,7 @@ from featbench.acoustic.columns import SAMPLE_RATE
 MODES = ("gong", "shang", "jue", "zhi", "yu")
 SCALE = np.array([0, 2, 4, 7, 9])
 # How far a piece strays from its class, whose traits lie between 0 and 1.
-STRAY = 0.27
+STRAY = 0.2
 OWN_MODE_SHARE = 0.7
 TABLE_SIZE = 2048
 HARMONICS = np.arange(1, 13)

@@ -1,5 +1,7 @@
 """Every column against a slow, literal, double-precision reading of its definition."""
 
+from itertools import pairwise
+
 import librosa
 import numpy as np
 import pytest
@@ -14,6 +16,7 @@ from scipy.stats import entropy, gmean
 from featbench.acoustic import mode, rhythm, timbre
 from featbench.acoustic.columns import COLUMNS, FAMILIES, family_of
 from featbench.acoustic.frames import TEXTURE, logarithm
+from featbench.datasets.audio import read_blocks
 
 BANDS = (
     "3-4 3-4 4-5 5-6 6-7 7-9 8-10 9-12 11-14 13-17 16-21 19-24 22-29 26-34 31-41 37-49 44-58 "
@@ -102,7 +105,7 @@ def spectrum_frame(power, hz, edges):
         "sharpness": 0.11 * p @ (z * (1 + (np.maximum(z - 16, 0) / 4) ** np.log2(3))),
         "subband": [
             ((1 - a) * power[i] + power[i + 1 : j].sum() + b * power[j]) / 512
-            for (i, a), (j, b) in zip(ends, ends[1:], strict=False)
+            for (i, a), (j, b) in pairwise(ends)
         ],
     }
 
@@ -226,6 +229,11 @@ def assert_same(found, expected):
     for name, value in zip(COLUMNS, expected, strict=True):
         # These are of order 1 at any level. Other families can be tiny, and must still be right.
         floor = 1e-5 if family_of(name) in ("mfcc", "lpc", "entropy") else 0
+        # The spread of nearly equal values is only as exact as the values.
+        series, statistic = name.rsplit("_", 1)
+        if f"{series}_var" in found and statistic != "mean":
+            rounding = 1e-6 * abs(found[f"{series}_mean"])
+            floor += rounding * (2 * found[f"{series}_std"] if statistic == "var" else 1)
         assert found[name] == pytest.approx(value, rel=1e-3, abs=floor), name
 
 
@@ -241,8 +249,6 @@ def test_other_settings(music, features):
 
 
 def test_a_real_recording(real_data, features):
-    from featbench.datasets.audio import read_blocks
-
     path = real_data / "audio" / "soundtracks" / "nexuiz" / "desert3__2.ogg"
     signal = np.concatenate(list(read_blocks(path, duration_s=6.5)))
     assert_same(features(signal), by_definition(signal))

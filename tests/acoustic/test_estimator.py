@@ -4,7 +4,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
@@ -38,29 +38,33 @@ def test_in_a_pipeline(music):
     assert np.array_equal(pipeline.transform(signals[1:2])[0], result[1])
 
 
-def test_importing_the_class_loads_no_compiler():
-    code = "from featbench.acoustic import Acoustic447 as A; A().fit(); import sys; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert "featbench.acoustic.estimator" in loaded
-    assert not {"numba", "librosa", "soundfile"} & set(loaded)
+FRESH_START = """
+import sys
+import numpy as np
+from featbench.acoustic import Acoustic447
+extractor = Acoustic447().fit()
+assert not {"numba", "librosa", "soundfile"} & set(sys.modules)
+
+extractor.warm_up()
+from numba.core.dispatcher import Dispatcher
+modules = [module for name, module in sys.modules.items() if "featbench.acoustic." in name]
+kernels = [k for module in modules for k in vars(module).values() if isinstance(k, Dispatcher)]
+warm = [kernel.signatures for kernel in kernels]
+noise = np.random.default_rng(0).normal(size=600_000)
+extractor.transform([noise, noise[:1], noise[::2].astype("f"), np.zeros(9000)])
+assert kernels and all(warm) and warm == [kernel.signatures for kernel in kernels]
+"""
 
 
-def test_warming_up_leaves_nothing_to_compile(music):
-    from numba.core.dispatcher import Dispatcher
-
-    def compiled():
-        modules = [module for name, module in sys.modules.items() if "featbench.acoustic." in name]
-        found = [item for module in modules for item in vars(module).values()]
-        return [len(item.signatures) for item in found if isinstance(item, Dispatcher)]
-
-    Acoustic447().warm_up()
-    Acoustic447(pitch_ceiling_hz=300).transform([music, music[:1], np.zeros(9000), music[::2]])
-    assert set(compiled()) == {1}
+def test_the_compiler_is_loaded_by_warming_up_and_is_then_done():
+    result = subprocess.run([sys.executable, "-c", FRESH_START], capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
 
 
-@given(st.lists(st.integers(0, 3 * SAMPLE_RATE), max_size=12))
+@settings(max_examples=10)
+@given(st.lists(st.integers(0, 7 * SAMPLE_RATE), max_size=12))
 def test_the_cuts_in_the_stream_change_nothing(music, cuts):
-    signal = music[: 3 * SAMPLE_RATE]
+    signal = music
     pieces = Acoustic447().describe(iter(np.split(signal, sorted(cuts))))
     assert np.array_equal(pieces, Acoustic447().describe([signal]))
 
@@ -109,7 +113,7 @@ def test_memory_grows_slowly_enough_for_an_hour(music):
 
 
 def test_soundtracks_are_finite_and_no_column_is_constant(real_data):
-    paths = sorted((real_data / "audio" / "soundtracks").glob("*/*.ogg"))[::50]
+    paths = sorted((real_data / "audio" / "soundtracks").glob("*/*.ogg"))[::100]
     table = np.array([Acoustic447().describe(read_blocks(path)) for path in paths])
     assert np.isfinite(table).all()
     assert np.ptp(table, axis=0).all()

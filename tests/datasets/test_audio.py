@@ -167,6 +167,27 @@ def test_a_tag_after_the_sound_is_no_damage(path, name):
     assert duration_s(path) == 4
 
 
+def test_two_ogg_files_joined_are_read_to_the_end(path):
+    pytest.importorskip("av")
+    soundfile.write(path, sweep(44100), 44100, format="OGG")
+    first = path.read_bytes()
+    soundfile.write(path, sweep(44100, 3), 44100, format="OGG")
+    path.write_bytes(first + path.read_bytes())
+    assert len(read(path)) / 44100 == pytest.approx(7, abs=0.1)
+    assert duration_s(path) == pytest.approx(7, abs=0.1)
+
+
+def test_a_wav_with_many_tags_cut_short(path):
+    soundfile.write(path, sweep(44100), 44100, format="WAV")
+    content = path.read_bytes()
+    tags = b"INFO" + (b"ICMT" + (200).to_bytes(4, "little") + b"word " * 40) * 30
+    body = content[8:36] + b"LIST" + len(tags).to_bytes(4, "little") + tags + content[36:]
+    path.write_bytes(b"RIFF" + len(body).to_bytes(4, "little") + body)
+    assert duration_s(path) == 4
+    path.write_bytes(path.read_bytes()[:-5000])
+    assert_refused(path, "truncated")
+
+
 def test_files_without_sound(path, tmp_path):
     assert_refused(path, "cannot be read")
     path.touch()

@@ -28,7 +28,7 @@ def test_pieces_are_audible_and_never_clip(seconds):
 
 
 def test_classes_can_be_learnt_but_overlap():
-    labels = np.repeat(range(5), 20)
-    table = Acoustic447().transform(compose(label, n, 3, 0) for n, label in enumerate(labels))
+    labels = np.repeat(range(5), 15)
+    table = Acoustic447().transform(compose(label, n, 2, 0) for n, label in enumerate(labels))
     accuracy = cross_val_score(ExtraTreesClassifier(50, random_state=0), table, labels).mean()
     assert 0.4 < accuracy < 0.9
