@@ -3,11 +3,14 @@
 from math import ceil, sqrt
 
 import numpy as np
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
-from rich.cells import cell_len
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
 
 from featbench.report.figures.charts import Gallery, Matrix
-from featbench.report.figures.lettering import shortened
+from featbench.report.figures.lettering import name_columns, name_rows, shortened
 
 CLASS_NAME_LENGTH = 24
 
@@ -19,22 +22,16 @@ def draw_matrix(figure: Figure, matrix: Matrix) -> tuple[float, float]:
     size = min(9, 46 * side)
     lightest = matrix.shades.min() if np.ptp(matrix.shades) else 0
     darkest = matrix.shades.max() or 1
-    image = plot.imshow(
-        matrix.shades,
-        cmap="Blues",
-        vmin=lightest,
-        vmax=darkest,
-        interpolation="none",
-        interpolation_stage="rgba",
-        aspect="auto",
-    )
-    figure.colorbar(image, label=matrix.shade_label, aspect=30, pad=0.02)
+    scale = ScalarMappable(Normalize(lightest, darkest), "Blues")
+    # Bytes are enlarged several times faster than floats.
+    plot.imshow(scale.to_rgba(matrix.shades, bytes=True), interpolation="none", aspect="auto")
+    figure.colorbar(scale, ax=plot, label=matrix.shade_label, aspect=30, pad=0.02)
     # Digits are about 0.64 of the font size wide.
     longest = max(len(text) for line in matrix.texts for text in line)
     text_size = min(size, 72 * side / (0.7 * max(longest, 1)))
     for (row, column), shade in np.ndenumerate(matrix.shades):
         if (text := matrix.texts[row][column]) and text_size >= 4:
-            colour = "white" if shade - lightest > 0.55 * (darkest - lightest) else "black"
+            colour = "white" if scale.norm(shade) > 0.55 else "black"
             plot.text(
                 column,
                 row,
@@ -49,11 +46,17 @@ def draw_matrix(figure: Figure, matrix: Matrix) -> tuple[float, float]:
         [shortened(name, CLASS_NAME_LENGTH) for name in names]
         for names in (matrix.row_names, matrix.column_names)
     )
-    name_room = max(map(cell_len, rows + columns)) * size / 115
+    font = FontProperties(size=size)
+    widths = (
+        text_to_path.get_text_width_height_descent(name, font, False)[0]
+        for name in {*rows, *columns}
+    )
+    name_room = max(widths) / 72
     is_crowded = name_room > 0.9 * side
-    plot.set_xticks(range(n_columns), columns, size=size, rotation=90 * is_crowded)
-    plot.set_yticks(range(n_rows), rows, size=size)
-    plot.set(xlabel=matrix.x_label, ylabel=matrix.y_label)
+    name_rows(plot, rows, size)
+    name_columns(plot, columns, size, is_crowded)
+    plot.set_ylabel(matrix.y_label, labelpad=8 + 72 * name_room)
+    plot.set_xlabel(matrix.x_label, labelpad=8 + (72 * name_room if is_crowded else size))
     plot.spines[:].set_visible(True)
     return max(4.5, side * n_columns + name_room + 1.5), max(
         2.6, side * n_rows + name_room * is_crowded + 0.7

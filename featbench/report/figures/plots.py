@@ -13,7 +13,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocato
 from rich.cells import cell_len
 
 from featbench.report.figures.charts import Bars, Lines, Panel
-from featbench.report.figures.lettering import CELLS_PER_INCH, LINE_HEIGHT, shortened
+from featbench.report.figures.lettering import CELLS_PER_INCH, LINE_HEIGHT, name_rows, shortened
 
 # Okabe and Ito's colours, which people with colour blindness can tell apart.
 COLOURS = ("#0072B2", "#E69F00", "#000000", "#009E73", "#CC79A7", "#D55E00", "#56B4E9")
@@ -104,7 +104,8 @@ def draw_bars(figure: Figure, bars: Bars) -> tuple[float, float]:
         plot.set_xlabel(bars.y_label)
         plot.grid(axis="x", color="0.9")
     names = [shortened(name, NAME_LENGTH) for name in places]
-    plots[0].set_yticks(range(len(names)), names)
+    for plot in plots[::n_columns]:
+        name_rows(plot, names, 9)
     plots[0].set(xlim=(0, bars.ceiling), ylim=(len(names) - 0.4, -0.6))
     plots[0].xaxis.set_major_formatter(_PLAIN_NUMBERS)
     width = max(WIDTH, max(map(cell_len, names)) / CELLS_PER_INCH + 4.8 * n_columns)
