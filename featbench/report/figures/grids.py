@@ -31,7 +31,7 @@ def draw_matrix(figure: Figure, matrix: Matrix) -> tuple[float, float]:
     text_size = min(size, 72 * side / (0.7 * max(longest, 1)))
     for (row, column), shade in np.ndenumerate(matrix.shades):
         if (text := matrix.texts[row][column]) and text_size >= 4:
-            colour = "white" if scale.norm(shade) > 0.55 else "black"
+            colour = "white" if shade - lightest > 0.55 * (darkest - lightest) else "black"
             plot.text(
                 column,
                 row,
