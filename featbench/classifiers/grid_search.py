@@ -74,7 +74,7 @@ class GridSearchSVM(SVM):
         scores = np.empty(len(C_GRID))
         for place, C in enumerate(C_GRID):
             machine = self._machine(len(inputs), C, gamma)
-            solution = solve(machine, inputs, fold.train_labels)
+            solution = solve(machine, inputs, fold.train_labels, checked=place > 0)
             predicted = machine.classes_[winners(solution.margins(kernel[:, solution.support]))]
             scores[place:] = score(self.scoring, fold.held_out_labels, predicted)
             bounds = C * machine.class_weight_.repeat(solution.counts)

@@ -54,9 +54,9 @@ def winners(margins: np.ndarray) -> np.ndarray:
     return (margins > 0).sum(axis=1).argmax(axis=0)
 
 
-def solve(machine: SVC, train: np.ndarray, labels: np.ndarray) -> Solution:
+def solve(machine: SVC, train: np.ndarray, labels: np.ndarray, checked: bool = False) -> Solution:
     """Fit `machine` on features, or on their kernel matrix if that is what it takes."""
-    with config_context(assume_finite=True):
+    with config_context(assume_finite=True, skip_parameter_validation=checked):
         machine.fit(train, labels)
     sign = -1 if len(machine.classes_) == 2 else 1  # scikit-learn turns a two-class machine round
     return Solution(

@@ -1,5 +1,6 @@
 """The command line: it parses and prints, and imports the rest only when a command runs."""
 
+import gc
 import logging
 import os
 import sys
@@ -12,6 +13,8 @@ ROWS_FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 def main() -> None:
     # featbench brings its own threads, and OpenBLAS starts up sooner without any.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make many objects and little garbage; collecting it would be a tenth of a short run.
+    gc.set_threshold(50_000)
     log = logging.getLogger("featbench")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
@@ -24,3 +27,5 @@ def main() -> None:
         sys.exit(BAD_INPUT if isinstance(error, InputError) else ROWS_FAILED)
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
+    finally:
+        gc.freeze()

@@ -96,7 +96,7 @@ def init(
 
 def _look_at(spec: DatasetSpec) -> tuple[dict[str, Any], Catalogue]:
     """The dataset keys that the source needs, and its samples as a run will have them."""
-    keys = advise(spec.source) if isinstance(spec.source, Path) else {}
+    keys = advise(spec.source, spec.label_pattern) if isinstance(spec.source, Path) else {}
     if spec.label_pattern:
         keys["label_pattern"] = spec.label_pattern
     listing = find_samples(DatasetSpec(source=spec.source, on_bad_file="skip", **keys))

@@ -2,7 +2,7 @@
 
 import inspect
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from importlib import import_module
 from itertools import product
 from typing import Any, NamedTuple, Self
@@ -10,6 +10,11 @@ from typing import Any, NamedTuple, Self
 from featbench.config.plugins import Plugin
 from featbench.runtime.digests import digest
 from featbench.steps import ABLATION, PARAMETERS, STEPS, Method
+
+
+@cache
+def parameter_names(function: Any) -> frozenset[str]:
+    return frozenset(inspect.signature(function).parameters)
 
 
 class Tune(NamedTuple):
@@ -84,7 +89,7 @@ class Step:
                 for name, value in given.items()
             }
             offered["scoring"] = metric
-        accepted = inspect.signature(cls).parameters
+        accepted = parameter_names(cls)
         return cls(**{name: value for name, value in offered.items() if name in accepted} | given)
 
 

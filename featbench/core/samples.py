@@ -39,9 +39,10 @@ class Samples:
 
     def stored(self) -> np.ndarray:
         """The rows in their stored type and scale: a view if they are consecutive."""
-        if len(self) and (np.diff(self.index) == 1).all():
-            return self.store[self.index[0] : self.index[-1] + 1]
-        return self.store[self.index]
+        rows = self.index
+        if len(rows) and rows[-1] - rows[0] == len(rows) - 1 and (rows[1:] > rows[:-1]).all():
+            return self.store[rows[0] : rows[-1] + 1]
+        return self.store[rows]
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
         if self.full_scale == 1:

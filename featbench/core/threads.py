@@ -27,7 +27,8 @@ def _blas() -> ThreadpoolController:
 
 def _blas_threads() -> int:
     """What BLAS may use: all cores, unless joblib or the user has set a limit."""
-    return min((pool.num_threads for pool in _blas().lib_controllers), default=os.cpu_count() or 1)
+    limits = [pool.num_threads for pool in _blas().lib_controllers]
+    return min(limits) if limits else os.cpu_count() or 1
 
 
 # How many threads may be used at this moment. A run raises it as its other workers fall idle.

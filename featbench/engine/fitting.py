@@ -10,9 +10,8 @@ import numpy as np
 from scipy.sparse import issparse
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import get_tags
-from sklearn.utils.validation import has_fit_parameter
 
-from featbench.config.step import Pipeline, Step
+from featbench.config.step import Pipeline, Step, parameter_names
 from featbench.core.extractor import Extractor, flat_values
 from featbench.core.samples import Samples
 from featbench.core.sharing import Bill
@@ -104,7 +103,8 @@ def _fit_extras(stage: Stage, step: Step, estimator: Any, folds: Iterable[Fold])
     if step.kind == "ablate":
         earlier = [name for before, _ in stage.lineage() for name in before.columns or ()]
         extras |= {"columns": stage.names, "unselected": earlier}
-    return {name: value for name, value in extras.items() if has_fit_parameter(estimator, name)}
+    accepted = parameter_names(type(estimator).fit)
+    return {name: value for name, value in extras.items() if name in accepted}
 
 
 def _fit_transformer(

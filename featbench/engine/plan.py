@@ -74,7 +74,10 @@ def make_plan(config: Config, resources: Resources, *, describe: bool = True) ->
 
 
 def completed(row: Row, listing: Listing) -> Row:
-    """The row with the extractor that follows from its data, if it names none."""
+    """The row with the extractor and the split that follow from its data, if it names none."""
+    has_split = listing.catalogue.predefined_test is not None
+    if has_split and row.protocol.model_fields_set <= {"seed"}:
+        row = replace(row, protocol=row.protocol.model_copy(update={"predefined": True}))
     default = DEFAULT_EXTRACTORS.get(listing.kind)
     if default and row.steps[0].kind != "extractor":
         row = replace(row, steps=(Step("extractor", default), *row.steps))

@@ -93,8 +93,8 @@ def _corrected_interval(design: Design, rates: np.ndarray) -> Interval:
     if np.ptp(rates) < ROUNDING:
         # Equal scores are not certainty: take the variance of counting hits in a test part.
         size = _unit_count(design) * design.test_sizes.mean() / len(design.data.catalogue.samples)
-        return wilson_interval(rate, float(size) / _correction(design))
-    reach = _t_quantile(len(rates) - 1) * _corrected_error(design, rates)
+        return wilson_interval(rate, float(size) / (1 / len(rates) + _test_over_train(design)))
+    reach = corrected_reach(rates, _test_over_train(design))
     return max(rate - reach, 0.0), min(rate + reach, 1.0)
 
 
@@ -109,7 +109,7 @@ def _corrected_test(design: Design, metric: str, row: Rated, baseline: Rated) ->
             )
             for at in map(slice, ends - design.test_sizes, ends)
         )
-    statistic = differences.mean() / _corrected_error(design, differences)
+    statistic = differences.mean() / _corrected_error(differences, _test_over_train(design))
     return 2 * float(stdtr(len(differences) - 1, -abs(statistic)))
 
 
@@ -138,14 +138,19 @@ def _single_test(tested: Tested, first: np.ndarray, second: np.ndarray) -> float
     return swap_test(tested, first, second)
 
 
-def _correction(design: Design) -> float:
-    """Nadeau and Bengio's factor on the variance, for training parts that overlap."""
+def corrected_reach(values: np.ndarray, test_over_train: float) -> float:
+    """Half the width of the 95% interval of a mean over splits."""
+    return _t_quantile(len(values) - 1) * _corrected_error(values, test_over_train)
+
+
+def _corrected_error(values: np.ndarray, test_over_train: float) -> float:
+    """Nadeau and Bengio's standard error, for training parts that overlap."""
+    return sqrt(values.var(ddof=1) * (1 / len(values) + test_over_train))
+
+
+def _test_over_train(design: Design) -> float:
     n_test = float(design.test_sizes.mean())
-    return 1 / len(design.test_sets) + n_test / (len(design.data.catalogue.samples) - n_test)
-
-
-def _corrected_error(design: Design, values: np.ndarray) -> float:
-    return sqrt(values.var(ddof=1) * _correction(design))
+    return n_test / (len(design.data.catalogue.samples) - n_test)
 
 
 def _unit_count(design: Design) -> int:

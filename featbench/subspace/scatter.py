@@ -24,7 +24,7 @@ class Frame(NamedTuple):
     """How samples become centred m×k matrices.
 
     Each run of `run_length` values is padded with zeros to a multiple of k. The m×k `mean` is in
-    the samples' own scale, and the m×k `gain`, if any, standardises.
+    the samples' own scale, and `gain`, if any, standardises: that is for m = 1 only.
     """
 
     run_length: int
@@ -33,8 +33,8 @@ class Frame(NamedTuple):
 
     def centred(self, samples: Samples) -> np.ndarray:
         """(n_images, m, k), still multiplied by `samples.full_scale`."""
-        matrices = cut(samples.stored(), self.mean.shape[1], self.run_length).astype(np.float64)
-        matrices -= self.mean if samples.full_scale == 1 else self.mean * samples.full_scale
+        stored = cut(samples.stored(), self.mean.shape[1], self.run_length)
+        matrices = stored - self.mean * samples.full_scale
         return matrices if self.gain is None else np.multiply(matrices, self.gain, out=matrices)
 
 
@@ -105,12 +105,17 @@ def leading_axes(decomposition: Decomposition, count: int) -> Axes:
 def project(samples: Samples, frame: Frame, axes: np.ndarray) -> np.ndarray:
     """(A−Ā)·V for each image, flattened to (n_images, m·count)."""
     (m, k), count = frame.mean.shape, axes.shape[1]
+    axes = axes if frame.gain is None else axes * frame.gain.T
+    # A·V − Ā·V spares a pass over the pixels.
+    weights, offset = np.divide(axes, samples.full_scale, order="C"), (frame.mean @ axes).ravel()
     features = np.empty((len(samples), m * count))
-    weights = np.ascontiguousarray(axes / samples.full_scale)
 
     def fill(rows: slice) -> None:
-        out = features[rows].reshape(-1, count)
-        require_finite(np.matmul(frame.centred(samples[rows]).reshape(-1, k), weights, out=out))
+        matrices = cut(samples[rows].stored(), k, frame.run_length).astype(np.float64, copy=False)
+        np.matmul(matrices.reshape(-1, k), weights, out=features[rows].reshape(-1, count))
+        features[rows] -= offset
+        if samples.store.dtype.kind == "f":
+            require_finite(features[rows])
 
     for_each_piece(fill, slices(len(samples), max(CACHED_VALUES // (m * k), -(-count // m))))
     return features

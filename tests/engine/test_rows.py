@@ -117,3 +117,12 @@ def test_a_baseline_is_matched_by_value(photos, run):
 def test_an_extractor_for_other_data_is_refused(photos, run):
     with pytest.raises(InputError, match="holds images, which the extractor acoustic447"):
         run(dataset=photos, extractor="acoustic447")
+
+
+def test_train_and_test_folders_are_the_split_unless_the_config_gives_another(photos, run):
+    for path in sorted(photos.glob("*/*")):
+        folder = photos / ("test" if int(path.stem) % 8 == 0 else "train") / path.parent.name
+        folder.mkdir(parents=True, exist_ok=True)
+        path.rename(folder / path.name)
+    for keys, sizes in (({}, [6]), ({"protocol": {"folds": 2}}, [24, 24])):
+        assert list(run(dataset=photos, **keys).results.rows[0].design.test_sizes) == sizes

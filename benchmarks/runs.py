@@ -1,0 +1,85 @@
+"""`featbench run` beside the same experiment as a script, on the same splits."""
+
+import csv
+import json
+from collections import defaultdict
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from benchmarks.inputs import EXTRACTORS, LIBRARY_STEPS, images, rows_for, tables
+from benchmarks.processes import FEATBENCH, PYTHON, best_of, side_by_side
+from featbench.config.reader import read_config
+from featbench.steps import CLASSIFIERS
+
+# A peer that is randomised, or differs in a detail of its definition, cannot give equal rates.
+INEXACT = ("pca", "wavelet_pca", "ica", "subpattern_ica", "lda", "random_forest", "extra_trees")
+
+
+def comparisons():
+    with TemporaryDirectory() as scratch:
+        source = Path(scratch, "data.npz")
+
+        def one_step(kind, name, settings, title, X, y):
+            np.savez(source, X=X, y=y)
+            config = {
+                "dataset": str(source),
+                "protocol": {"repeats": 4},
+                kind: {"name": name, **settings},
+            }
+            return compare_run(f"run {name}, {title}", config, 1 if name in LIBRARY_STEPS else 2)
+
+        for title, data in images().items():
+            for name, settings in EXTRACTORS.items():
+                yield one_step("extractor", name, settings, title, *data)
+        for name in CLASSIFIERS:
+            for title, data in tables(rows_for(name)).items():
+                yield one_step("classifier", name, {}, title, *data)
+
+
+def compare_run(name, config, target, command=("run",)):
+    """Time both, the script with and without worker processes if it is quick enough to matter."""
+    with TemporaryDirectory() as scratch:
+        file, job_file, out = (Path(scratch, each) for each in ("a.yaml", "job.json", "out"))
+        file.write_text(json.dumps(config))
+        ours = best_of([*FEATBENCH, *command, file, "--no-cache", "--no-figures", "--out", out])
+        rates = [float(line["accuracy"]) for line in _lines(out / "summary.csv")]
+        rows = read_config(config).rows
+        job = {
+            "source": config["dataset"],
+            "rows": [_peer_row(row) for row in rows if row.protocol == rows[0].protocol],
+            "splits": _splits(out),
+        }
+        trials = []
+        for processes in (1,) if "gs_svm" in str(config) else (-1, 1):
+            if not trials or trials[0].seconds < 40:
+                job_file.write_text(json.dumps(job | {"processes": processes}))
+                trials.append(best_of([PYTHON, "-m", "benchmarks.script", job_file]))
+    peer = min(trials)
+    gap = np.abs(np.array(peer.output.split(), dtype=float) - rates).max()
+    tolerance = 0.04 if any(step.name in INEXACT for row in rows for step in row.steps) else 1e-9
+    verdict = gap <= tolerance, f"rates within {gap:.1%}"
+    return side_by_side(name, ours, "script", peer, verdict, target)
+
+
+def _lines(path):
+    with path.open(newline="") as file:
+        yield from csv.DictReader(file)
+
+
+def _peer_row(row):
+    return {
+        step.kind: {"name": step.name, **step.settings} if step.kind == "extractor" else step.name
+        for step in row.steps
+    }
+
+
+def _splits(out):
+    """The test samples of each split, for each training size."""
+    parts = defaultdict(lambda: defaultdict(list))
+    number = {line["sample"]: place for place, line in enumerate(_lines(out / "samples.csv"))}
+    for line in _lines(out / "splits.csv"):
+        if line["part"] == "test":
+            parts[line["train_size"]][line["split"]].append(number[line["sample"]])
+    return [list(splits.values()) for splits in parts.values()]

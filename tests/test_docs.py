@@ -1,0 +1,112 @@
+"""Everything that the docs tell a reader to type."""
+
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import soundfile
+from typer.testing import CliRunner
+
+import featbench
+from featbench.cli.app import app
+from featbench.commands import sweeping
+from featbench.config import reader
+from featbench.datasets.synthetic_music import compose
+
+ROOT = Path(__file__).parents[1]
+PAGES = [
+    *ROOT.glob("*.md"),
+    *ROOT.glob("docs/*.md"),
+    ROOT / "data/README.md",
+    ROOT / "results/README.md",
+]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S)
+
+
+def having(language, but=()):
+    pages = sorted(page for page in PAGES if blocks(page, language) and page.name not in but)
+    return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
+
+
+@pytest.fixture
+def readers_folder(photos, workdir, monkeypatch):
+    """The folders that the docs speak of, with everything made small."""
+    shutil.copytree(photos / "person0", workdir / "new")
+    for label in range(2):
+        (workdir / f"music/style{label}").mkdir(parents=True)
+        for piece in range(5):
+            soundfile.write(f"music/style{label}/{piece}.wav", compose(label, piece, 1, 0), 44100)
+    (workdir / "configs").mkdir()
+    for name, path in reader.shipped_configs().items():
+        text = re.sub(r"classes: \d+", "classes: 3", path.read_text(encoding="utf-8"))
+        (workdir / f"configs/{name}.yaml").write_text(re.sub(r"repeats: \d+", "repeats: 2", text))
+    monkeypatch.setattr(reader, "PACKAGE", workdir)
+    monkeypatch.setitem(sweeping.SWEEP_K, "dataset", {"name": "synthetic-images", "classes": 3})
+
+
+@having("sh", but=["scaling.md"])  # test_cluster.py runs that page
+def test_commands(page, readers_folder):
+    for line in "".join(blocks(page, "sh")).splitlines():
+        program, *arguments = shlex.split(line, comments=True)
+        if program == "featbench":
+            done = CliRunner().invoke(app, arguments, catch_exceptions=False)
+            assert done.exit_code == 0, line
+        elif program == "make":  # too slow to run inside the tests that it runs
+            subprocess.run(
+                ["make", "--dry-run", *arguments], cwd=ROOT, check=True, capture_output=True
+            )
+        else:
+            assert (program, arguments[0]) == ("pip", "install"), "only test_install.py's is exempt"
+
+
+@having("yaml")
+def test_configs(page, photos, workdir):
+    (workdir / "study").mkdir()
+    (workdir / "study/photos").symlink_to(photos)
+    for text in blocks(page, "yaml"):
+        (workdir / "study/a.yaml").write_text(
+            text if "dataset" in text else f"{text}dataset: photos"
+        )
+        assert featbench.check("study/a.yaml").config.rows
+
+
+@having("python", but=["CONTRIBUTING.md", "datasets.md"])
+def test_python(page, readers_folder, capsys):
+    for code in blocks(page, "python"):
+        exec(code, {})
+    assert capsys.readouterr().out
+
+
+def test_an_extractor_takes_one_file_and_one_line(photos, workdir, read_csv):
+    page = ROOT / "CONTRIBUTING.md"
+    shutil.copytree(ROOT / "featbench", "featbench", ignore=shutil.ignore_patterns("*.nb?"))
+    (workdir / "featbench/descriptors/profile.py").write_text(*blocks(page, "python"))
+    line = re.search(r'^    "profile".*\n', page.read_text(encoding="utf-8"), re.M)[0]
+    steps = workdir / "featbench/steps.py"
+    steps.write_bytes(
+        steps.read_bytes().replace(b"EXTRACTORS = {\n", b"EXTRACTORS = {\n" + line.encode(), 1)
+    )
+    (workdir / "a.yaml").write_text("dataset: photos\nextractor: profile")
+    subprocess.run([sys.executable, "-m", "featbench", "run", "a.yaml", "--no-figures"], check=True)
+    assert float(read_csv("results/a/summary.csv")[0]["n_features"]) == 14
+
+
+@pytest.mark.parametrize("page", sorted(PAGES), ids=lambda page: page.name)
+def test_links(page):
+    for target, anchor in re.findall(
+        r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")
+    ):
+        linked = page.parent / target if target else page
+        assert linked.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", linked.read_text(encoding="utf-8"), re.M)
+            assert anchor in [
+                re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings
+            ]
