@@ -23,7 +23,7 @@ task = cross_validate
 train_file = {folder}/table.csv
 folds_file = {folder}/folds.csv
 learners = ["SVC", "LogisticRegression", "RandomForestClassifier"]
-fixed_parameters = [{{}}, {{"solver": "lbfgs", "multi_class": "multinomial"}}, {{"n_estimators": 100}}]
+fixed_parameters = [{{}}, {{"solver": "lbfgs"}}, {{"n_estimators": 100}}]
 feature_scaling = both
 [Tuning]
 grid_search = false

@@ -15,6 +15,8 @@ from featbench.steps import CLASSIFIERS
 
 # A peer that is randomised, or differs in a detail of its definition, cannot give equal rates.
 INEXACT = ("pca", "wavelet_pca", "ica", "subpattern_ica", "lda", "random_forest", "extra_trees")
+# The script in one process with threaded libraries, or with its splits spread by joblib.
+PROCESSES = {"script": 1, "joblib script": -1}
 
 
 def comparisons():
@@ -28,7 +30,8 @@ def comparisons():
                 "protocol": {"repeats": 4},
                 kind: {"name": name, **settings},
             }
-            return compare_run(f"run {name}, {title}", config, 1 if name in LIBRARY_STEPS else 2)
+            found = compare_run(f"run {name}, {title}", config, 1 if name in LIBRARY_STEPS else 2)
+            return min(found, key=lambda each: each.peer_s)
 
         for title, data in images().items():
             for name, settings in EXTRACTORS.items():
@@ -39,7 +42,8 @@ def comparisons():
 
 
 def compare_run(name, config, target, command=("run",)):
-    """Time both, the script with and without worker processes if it is quick enough to matter."""
+    """A comparison with each form of the script. A grid search has worker processes of its own."""
+    scripts = list(PROCESSES)[: 1 if "gs_svm" in str(config) else 2]
     with TemporaryDirectory() as scratch:
         file, job_file, out = (Path(scratch, each) for each in ("a.yaml", "job.json", "out"))
         file.write_text(json.dumps(config))
@@ -51,16 +55,17 @@ def compare_run(name, config, target, command=("run",)):
             "rows": [_peer_row(row) for row in rows if row.protocol == rows[0].protocol],
             "splits": _splits(out),
         }
-        trials = []
-        for processes in (1,) if "gs_svm" in str(config) else (-1, 1):
-            if not trials or trials[0].seconds < 40:
-                job_file.write_text(json.dumps(job | {"processes": processes}))
-                trials.append(best_of([PYTHON, "-m", "benchmarks.script", job_file]))
-    peer = min(trials)
-    gap = np.abs(np.array(peer.output.split(), dtype=float) - rates).max()
+        trials = {}
+        for name_of_peer in scripts:
+            job_file.write_text(json.dumps(job | {"processes": PROCESSES[name_of_peer]}))
+            trials[name_of_peer] = best_of([PYTHON, "-m", "benchmarks.script", job_file])
     tolerance = 0.04 if any(step.name in INEXACT for row in rows for step in row.steps) else 1e-9
-    verdict = gap <= tolerance, f"rates within {gap:.1%}"
-    return side_by_side(name, ours, "script", peer, verdict, target)
+    found = []
+    for name_of_peer, peer in trials.items():
+        gap = np.abs(np.array(peer.output.split(), dtype=float) - rates).max()
+        verdict = gap <= tolerance, f"rates within {gap:.1%}"
+        found.append(side_by_side(name, ours, name_of_peer, peer, verdict, target))
+    return found
 
 
 def _lines(path):

@@ -38,4 +38,4 @@ SWEEPS = {
 def comparisons():
     for name, (target, config) in SWEEPS.items():
         command = ("sweep-k",) if name.startswith("sweep-k") else ("run",)
-        yield compare_run(f"{name}, ORL", {"dataset": str(ORL)} | config, target, command)
+        yield from compare_run(f"{name}, ORL", {"dataset": str(ORL)} | config, target, command)

@@ -9,6 +9,7 @@ from time import perf_counter
 from typing import Any
 
 DATA = Path(os.environ.get("FEATBENCH_DATA", "data")).resolve()
+BURST_S = 0.4
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ def compare(
     agree: Callable[[Any, Any], tuple[bool, str]],
     *,
     target: float = 2.0,
-    budget_s: float = 3.0,
+    budget_s: float = 2.0,
 ) -> Comparison:
     """Time two calls in turn, warm, and keep the best time of each.
 
@@ -46,7 +47,8 @@ def compare(
     """
     (our_answer, ours_mb), (peer_answer, peer_mb) = _traced(ours), _traced(peer)
     rounds: list[tuple[float, float]] = []
-    while len(rounds) < 20 and sum(map(sum, rounds)) < budget_s:
+    start = perf_counter()
+    while perf_counter() - start < budget_s:
         rounds.append((_seconds(ours), _seconds(peer)))
     ours_s, peer_s = map(min, zip(*rounds, strict=True))
     verdict = agree(our_answer, peer_answer)
@@ -62,6 +64,10 @@ def _traced(call: Callable[[], Any]) -> tuple[Any, float]:
 
 
 def _seconds(call: Callable[[], Any]) -> float:
-    start = perf_counter()
-    call()
-    return perf_counter() - start
+    """The best of a burst, long enough for the other side's idle threads to stop spinning."""
+    times: list[float] = []
+    while sum(times) < BURST_S:
+        start = perf_counter()
+        call()
+        times.append(perf_counter() - start)
+    return min(times)

@@ -13,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 from featbench.config.step import Step
 from featbench.core.samples import Samples
 from featbench.core.sharing import SharedWork
-from featbench.core.threads import thread_allowance
+from featbench.core.threads import serial_blas
 from featbench.errors import InputError
 from featbench.steps import EXTRACTORS
 
@@ -61,12 +61,10 @@ def test_refitting_sharing_threads_and_pickling_change_no_bit(extractor, faces):
     new = images[::-1] * 0.9
     expected = clone(extractor).fit(images, labels).transform(new)
     extractor.fit(images[:30, :12, :10], labels[:30])
-    token = thread_allowance.set(lambda: 3)
-    with SharedWork().billed():
+    with serial_blas(3), SharedWork().billed():
         for _ in range(2):
             extractor.fit(images, labels)
             np.testing.assert_array_equal(extractor.transform(new), expected)
-    thread_allowance.reset(token)
     np.testing.assert_allclose(pickle.loads(pickle.dumps(extractor)).transform(new), expected)
 
 

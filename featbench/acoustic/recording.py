@@ -4,19 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from featbench.acoustic import energy, mode, pitch, prediction, rhythm, timbre
 from featbench.acoustic.columns import FAMILIES
 from featbench.acoustic.frames import KEY, PITCH, SHORT, TEXTURE, Framer
 from featbench.acoustic.statistics import Moments, Texture
+from featbench.core.threads import serial_blas
 from featbench.errors import InputError
-
-_THREADS = ThreadpoolController()
-
-# Once it has freed a block this large, glibc keeps smaller ones for reuse. Otherwise it hands each
-# batch's arrays back to the system, and a sixth of the time goes on fetching them again.
-np.empty(16 << 20, np.uint8)
 
 
 def describe(
@@ -25,7 +19,7 @@ def describe(
     """The 447 columns of a recording."""
     recording = Recording(subband_edges_hz, pitch_ceiling_hz)
     length = 0
-    with _THREADS.limit(limits=1):
+    with serial_blas():
         for block in map(_checked, blocks):
             length += len(block)
             for framer in recording.framers:

@@ -21,9 +21,9 @@ FLOAT32_QUERIES = 100
 
 
 def _screen(
-    queries: np.ndarray, train: np.ndarray, count: int, dtype: type[np.floating]
+    queries: np.ndarray, train: np.ndarray, labels: np.ndarray, count: int, dtype: type[np.floating]
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Find each query's `count` nearest rows, and whether rounding could not have changed them."""
+    """Find each query's `count` nearest rows, and whether their labels are beyond rounding."""
     queries, train = queries.astype(dtype, copy=False), train.astype(dtype, copy=False)
     half_norms = squared_norms(train) / 2
     limits = np.finfo(dtype)
@@ -40,7 +40,15 @@ def _screen(
             last = closeness[each, found]
             closeness[each, found] = -np.inf
         error = rounding * longest * (np.sqrt(squared_norms(queries[rows])) + longest / 2)
-        return nearest, last - closeness.max(axis=1) > error + limits.tiny
+        threshold = last - error - limits.tiny
+        certain = closeness.max(axis=1) < threshold
+        if count == 1 and not certain.all():  # a rival of the same class changes nothing
+            doubt = ~certain
+            settled = (closeness[doubt] < threshold[doubt, None]) | (
+                labels == labels[nearest[doubt]]
+            )
+            certain[doubt] = settled.all(axis=1)
+        return nearest, certain
 
     step = int(np.clip((1 << 18) // len(train), 128, 512))
     nearest, certain = zip(*map_pieces(search, slices(len(queries), step)), strict=True)
@@ -102,7 +110,9 @@ class NearestNeighbors(Classifier):
         doubtful, pending = np.arange(len(queries)), queries
         for dtype in self._precisions(len(queries)):
             with np.errstate(over="ignore", invalid="ignore"):  # either leaves a query in doubt
-                nearest[doubtful], certain = _screen(pending, self.train_, self.n_neighbors, dtype)
+                nearest[doubtful], certain = _screen(
+                    pending, self.train_, self.labels_, self.n_neighbors, dtype
+                )
             doubtful, pending = doubtful[~certain], pending[~certain]
             if not len(doubtful):
                 return self.labels_[nearest]

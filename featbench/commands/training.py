@@ -2,19 +2,17 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from featbench.commands.options import Overrides, configure, log_remarks, using
 from featbench.config.dataset import DatasetSpec, Preprocessing
 from featbench.config.reader import ConfigSource
-from featbench.core.threads import thread_allowance
+from featbench.core.threads import serial_blas
 from featbench.datasets.dataset import Catalogue, Listing
 from featbench.datasets.listing import HOLDS, find_samples
 from featbench.engine.evaluate import warm_up, whole_stage
@@ -23,7 +21,6 @@ from featbench.errors import InputError
 from featbench.models.model import Model, fit_pipeline, fitted_steps
 from featbench.models.storage import load_model, save_model
 from featbench.runtime.files import require_free
-from featbench.runtime.resources import Resources
 
 log = logging.getLogger(__name__)
 
@@ -34,17 +31,6 @@ class Prediction(NamedTuple):
     sample: str
     predicted: str
     score: float
-
-
-@contextmanager
-def _exact_threads(resources: Resources) -> Iterator[None]:
-    """Use every core as a run does, so that the answers are a run's."""
-    token = thread_allowance.set(lambda: resources.jobs)
-    try:
-        with threadpool_limits(1):
-            yield
-    finally:
-        thread_allowance.reset(token)
 
 
 def train(
@@ -75,7 +61,7 @@ def train(
     with using(jobs, cache) as resources:
         dataset, arrays = load(listing, [steps[0]], resources)
         warm_up(steps)
-        with _exact_threads(resources):
+        with serial_blas(resources.jobs):
             end = fit_pipeline(whole_stage(arrays, chosen.protocol.seed, experiment.metric), steps)
     log_remarks(dataset.catalogue)
     for _, record in end.lineage():
@@ -109,7 +95,7 @@ def predict(
     predictions = []
     with using(jobs, cache) as resources:
         if not isinstance(model, Model):
-            with _exact_threads(resources):
+            with serial_blas(resources.jobs):
                 model = load_model(Path(model), trust=trust)
         for listing in _listings(model, paths):
             first = model.fitted[0].steps[0]
@@ -121,7 +107,7 @@ def predict(
                     "config has 'resize'."
                 )
             values = arrays.descriptions[first].values if arrays.descriptions else arrays.values
-            with _exact_threads(resources):
+            with serial_blas(resources.jobs):
                 predictions += _by_file(model, dataset.catalogue, *model.predict(values))
             log_remarks(dataset.catalogue)
     return predictions

@@ -6,7 +6,7 @@ twentieth PCA of a sweep finds the first one's decomposition waiting.
 """
 
 from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import wraps
@@ -111,3 +111,10 @@ def unshared() -> Iterator[None]:
         yield
     finally:
         _current.reset(token)
+
+
+@contextmanager
+def sharing() -> Iterator[None]:
+    """Share work inside the block even outside a run: for a fit that needs one result twice."""
+    with nullcontext() if _current.get() else SharedWork().billed():
+        yield

@@ -7,6 +7,7 @@ fixed size, and BLAS gets one thread for each piece.
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
 from typing import TypeVar
@@ -35,6 +36,21 @@ def _blas_threads() -> int:
 thread_allowance: ContextVar[Callable[[], int]] = ContextVar("threads", default=_blas_threads)
 
 
+@contextmanager
+def serial_blas(threads: int | None = None) -> Iterator[None]:
+    """Take BLAS's threads away, and give them (or that many `threads`) to `map_pieces`."""
+    if threads or thread_allowance.get() is _blas_threads:
+        count = threads or _blas_threads()
+        token = thread_allowance.set(lambda: count)
+        try:
+            with _blas().limit(limits=1):
+                yield
+        finally:
+            thread_allowance.reset(token)
+    else:  # whoever set the allowance has seen to it
+        yield
+
+
 @cache
 def _executor(threads: int, process: int) -> ThreadPoolExecutor:
     """A pool that lasts. Threads do not survive a fork, so each `process` has its own."""
@@ -45,7 +61,7 @@ def map_pieces(function: Callable[[Piece], Result], pieces: Sequence[Piece]) -> 
     """Yield `function(piece)` in order. Worth using where `function` releases the GIL."""
     for done, piece in enumerate(pieces):
         if len(pieces) - done > 1 and (threads := thread_allowance.get()()) > 1:
-            with _blas().limit(limits=1):
+            with serial_blas():
                 yield from _executor(threads, os.getpid()).map(function, pieces[done:])
             return
         with unshared():

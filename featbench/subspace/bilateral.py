@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from featbench.core.extractor import Extractor, Images, require_counts
 from featbench.core.samples import Samples, slices
 from featbench.core.sharing import shared
+from featbench.core.threads import serial_blas
 from featbench.errors import ImpossibleError, InputError
 from featbench.subspace.gpca import TwoDPCA
 from featbench.subspace.scatter import Frame, project
@@ -44,6 +45,7 @@ class BilateralPCA(Extractor):
         self.contribution = contribution
         self.n_features = n_features
 
+    @serial_blas()
     def fit(self, X: Images, y: ArrayLike | None = None) -> Self:
         images = self._training_samples(X)
         across, down = (
@@ -54,6 +56,7 @@ class BilateralPCA(Extractor):
         self.right_axes_, self.left_axes_ = across.components_.T.copy(), down.components_.T.copy()
         return self
 
+    @serial_blas()
     def transform(self, X: Images) -> np.ndarray:
         images = self._new_samples(X)
         height, width = self.sample_shape_

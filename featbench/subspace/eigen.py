@@ -21,7 +21,7 @@ class Eigensystem:
     def __init__(self, matrix: np.ndarray, noise: float = 0.0) -> None:
         self.order = len(matrix)
         reflectors, *self._tridiagonal, self._factors, _ = lapack.dsytrd(
-            matrix.T, lower=True, lwork=32 * self.order, overwrite_a=True
+            matrix.T, lower=True, lwork=16 * self.order, overwrite_a=True
         )
         self._reflectors = np.asfortranarray(reflectors[1:, :-1])
         values = eigvalsh_tridiagonal(*self._tridiagonal, lapack_driver="sterf")[::-1]

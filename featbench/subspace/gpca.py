@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from featbench.core.extractor import Extractor, Images, require_counts
 from featbench.core.samples import Samples
+from featbench.core.threads import serial_blas
 from featbench.errors import ImpossibleError
 from featbench.subspace.eigen import fixed_count
 from featbench.subspace.scatter import Frame, cut, decompose, leading_axes, project, project_once
@@ -55,10 +56,12 @@ class TwoDPCA(Extractor):
         self.contribution = contribution
         self.n_features = n_features
 
+    @serial_blas()
     def fit(self, X: Images, y: ArrayLike | None = None) -> Self:
         self._fit(self._prepare(self._training_samples(X)))
         return self
 
+    @serial_blas()
     def fit_transform(self, X: Images, y: ArrayLike | None = None) -> np.ndarray:
         samples = self._prepare(self._training_samples(X))
         scores = self._fit(samples)
@@ -66,6 +69,7 @@ class TwoDPCA(Extractor):
             scores = self._project(samples)
         return self._finish(scores, len(samples))
 
+    @serial_blas()
     def transform(self, X: Images) -> np.ndarray:
         samples = self._prepare(self._new_samples(X))
         return self._finish(self._project(samples), len(samples))

@@ -9,7 +9,8 @@ from sklearn.exceptions import ConvergenceWarning
 
 from featbench.core.extractor import Extractor, Images, class_indices, require_counts
 from featbench.core.samples import Samples
-from featbench.core.sharing import shared
+from featbench.core.sharing import shared, sharing
+from featbench.core.threads import serial_blas
 from featbench.errors import ImpossibleError
 from featbench.subspace.eigen import fixed_signs
 from featbench.subspace.fastica import MAX_ITERATIONS, unmixing_rotation
@@ -102,6 +103,8 @@ class ICA(Extractor):
         self.keep = keep
         self.random_state = random_state
 
+    @serial_blas()
+    @sharing()
     def fit(self, X: Images, y: ArrayLike) -> Self:
         samples = self._training_samples(X)
         count = wanted_components(self.n_components, self.keep)
@@ -116,6 +119,7 @@ class ICA(Extractor):
             warnings.warn(NOT_CONVERGED, ConvergenceWarning, stacklevel=2)
         return self
 
+    @serial_blas()
     def transform(self, X: Images) -> np.ndarray:
         samples = self._new_samples(X)
         return project_on_bases(samples, self.mean_, self.axes_, self.keep_).copy()

@@ -9,6 +9,7 @@ from scipy.linalg import cholesky, solve_triangular
 from featbench.core.extractor import Extractor, Images, class_indices, require_counts
 from featbench.core.samples import Samples
 from featbench.core.sharing import shared
+from featbench.core.threads import serial_blas
 from featbench.errors import ImpossibleError, InputError
 from featbench.subspace.eigen import fixed_signs
 from featbench.subspace.gpca import PCA
@@ -56,6 +57,7 @@ class Fisherfaces(Extractor):
         self.n_components = n_components
         self.shrinkage = shrinkage
 
+    @serial_blas()
     def fit(self, X: Images, y: ArrayLike) -> Self:
         require_counts(n_components=self.n_components)
         if not 0 < self.shrinkage <= 1:
@@ -71,6 +73,7 @@ class Fisherfaces(Extractor):
             )
         return self
 
+    @serial_blas()
     def transform(self, X: Images) -> np.ndarray:
         samples = self._new_samples(X)
         features = project_once(samples, samples.sample_size, self.mean_, self.gain_, self.axes_)

@@ -17,7 +17,7 @@ from featbench.subspace.eigen import EPSILON, Eigensystem, fixed_signs, require_
 
 # Bytes less 128 have products up to 2¹⁴, so float32 sums 1,024 of them without any rounding.
 EXACT_TERMS = 1024
-CACHED_VALUES = 1 << 16
+CACHED_VALUES = 1 << 17
 
 
 class Frame(NamedTuple):
@@ -107,18 +107,22 @@ def project(samples: Samples, frame: Frame, axes: np.ndarray) -> np.ndarray:
     (m, k), count = frame.mean.shape, axes.shape[1]
     axes = axes if frame.gain is None else axes * frame.gain.T
     # A·V − Ā·V spares a pass over the pixels.
-    weights, offset = np.divide(axes, samples.full_scale, order="C"), (frame.mean @ axes).ravel()
-    features = np.empty((len(samples), m * count))
+    offset = (frame.mean @ axes).T[:, None]
+    # BLAS is fastest with the short side first, and in fours.
+    weights = np.zeros((count + -count % 4, k))
+    np.divide(axes.T, samples.full_scale, out=weights[:count])
+    features = np.empty((len(samples), m, count))
 
     def fill(rows: slice) -> None:
         matrices = cut(samples[rows].stored(), k, frame.run_length).astype(np.float64, copy=False)
-        np.matmul(matrices.reshape(-1, k), weights, out=features[rows].reshape(-1, count))
-        features[rows] -= offset
+        products = (weights @ matrices.reshape(-1, k).T)[:count].reshape(count, -1, m)
+        products -= offset
+        features[rows] = products.transpose(1, 2, 0)
         if samples.store.dtype.kind == "f":
             require_finite(features[rows])
 
     for_each_piece(fill, slices(len(samples), max(CACHED_VALUES // (m * k), -(-count // m))))
-    return features
+    return features.reshape(len(samples), -1)
 
 
 @shared

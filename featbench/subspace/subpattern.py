@@ -12,7 +12,8 @@ from featbench.classifiers.vote import BlockVote
 from featbench.core.extractor import Extractor, Images, block_grid, class_indices
 from featbench.core.kernels import squared_distances
 from featbench.core.samples import Samples
-from featbench.core.sharing import shared, unshared
+from featbench.core.sharing import shared, sharing, unshared
+from featbench.core.threads import serial_blas
 from featbench.errors import ImpossibleError
 from featbench.subspace.ica import (
     NOT_CONVERGED,
@@ -75,6 +76,8 @@ class SubpatternICA(Extractor):
         self.blocks = blocks
         self.random_state = random_state
 
+    @serial_blas()
+    @sharing()
     def fit(self, X: Images, y: ArrayLike) -> Self:
         images = self._training_samples(X)
         labels = class_indices(y, len(images))
@@ -96,6 +99,7 @@ class SubpatternICA(Extractor):
             warnings.warn(f"{NOT_CONVERGED} for some blocks", ConvergenceWarning, stacklevel=2)
         return self
 
+    @serial_blas()
     def transform(self, X: Images) -> np.ndarray:
         return np.hstack(self._block_features(self._new_samples(X)))
 
