@@ -4,7 +4,7 @@ import math
 import sys
 from importlib import import_module
 
-PARTS = ("sweeps", "estimators", "runs", "commands", "selection", "acoustic")
+PARTS = ("sweeps", "estimators", "runs", "commands", "selection", "acoustic", "scale")
 HEADINGS = ("Job", "Peer", "Ratio", "Aim", "Seconds", "Peer's", "MB", "Peer's", "Answers")
 
 

@@ -1,8 +1,11 @@
 """Everything that the docs tell a reader to type."""
 
+import os
 import re
 import shlex
 import shutil
+import signal
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -51,7 +54,7 @@ def readers_folder(photos, workdir, monkeypatch):
     monkeypatch.setitem(sweeping.SWEEP_K, "dataset", {"name": "synthetic-images", "classes": 3})
 
 
-@having("sh", but=["scaling.md"])  # test_cluster.py runs that page
+@having("sh")
 def test_commands(page, readers_folder):
     for line in "".join(blocks(page, "sh")).splitlines():
         program, *arguments = shlex.split(line, comments=True)
@@ -64,6 +67,41 @@ def test_commands(page, readers_folder):
             )
         else:
             assert (program, arguments[0]) == ("pip", "install"), "only test_install.py's is exempt"
+
+
+@pytest.mark.skipif(
+    sys.platform != "linux" or not shutil.which("openssl"), reason="needs Linux and openssl"
+)
+@pytest.mark.parametrize("way", ["by hand", "with TLS", "on Slurm"])
+def test_cluster_recipes(way, photos, workdir, read_csv):
+    pytest.importorskip("distributed")
+    by_hand, tls, slurm = blocks(ROOT / "docs/scaling.md", "bash")
+    certificate = (
+        "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -keyout key.pem -out cert.pem\n"
+        "cp cert.pem ca.pem\n"
+    )
+    one_node = 'hostname() { echo 127.0.0.1; }\nsrun() { "$@" --host 127.0.0.1; }\n'
+    script = {
+        "by hand": by_hand,
+        "with TLS": certificate
+        + tls
+        + by_hand.replace("tcp:", "tls:").replace("$quiet", "$quiet --protocol tls"),
+        "on Slurm": one_node + slurm,
+    }[way]
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        script = script.replace("8786", str(probe.getsockname()[1]))
+    (workdir / "study.yaml").write_text("dataset: photos")
+    path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
+    script = script.replace("study.yaml", "study.yaml --no-figures") + "exit $?"
+    shell = subprocess.Popen(
+        ["bash", "-c", script], env=os.environ | {"PATH": path}, start_new_session=True
+    )
+    try:
+        assert shell.wait(timeout=120) == 0
+    finally:
+        os.killpg(shell.pid, signal.SIGKILL)
+    assert read_csv("results/study/summary.csv")[0]["status"] == "ok"
 
 
 @having("yaml")
