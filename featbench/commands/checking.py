@@ -46,8 +46,8 @@ def _propose_groups(plan: Plan) -> None:
     for spec in plan.datasets:
         if not spec.group_pattern and (pattern := propose_group_pattern(find_samples(spec))):
             log.warning(
-                f"{spec.name} has folders inside its classes. If each holds related samples, such "
-                f"as an album or a session, keep it on one side: group_pattern: '{pattern}'"
+                f"The paths in {spec.name} suggest related samples, such as an album, a session or "
+                f"clips of one track. To keep them on one side, add group_pattern: '{pattern}'"
             )
 
 

@@ -16,6 +16,8 @@ from featbench.datasets.advice import advise
 from featbench.datasets.dataset import Catalogue
 from featbench.datasets.listing import find_samples
 from featbench.datasets.loading import load_dataset
+from featbench.datasets.screening import COPY_OF
+from featbench.datasets.tables import manifest_in
 from featbench.engine.plan import completed
 from featbench.engine.splits import check_protocol
 from featbench.errors import InputError
@@ -80,6 +82,7 @@ def init(
     name = Path(spec.name if spec else str(template)).stem
     require_free(out := Path(out or f"{name}.yaml"), force)
     if spec:
+        spec = _by_manifest(spec)
         keys, catalogue = _look_at(spec)
         keys = {"source": _relative(spec, out)} | keys
         text = _adapted(text, keys) if template else _fresh(name, keys, catalogue)
@@ -94,6 +97,12 @@ def init(
     return out
 
 
+def _by_manifest(spec: DatasetSpec) -> DatasetSpec:
+    """A folder's own manifest knows more than its layout does: the groups, above all."""
+    manifest = manifest_in(spec.source) if isinstance(spec.source, Path) else None
+    return DatasetSpec(source=manifest[0], label_pattern=spec.label_pattern) if manifest else spec
+
+
 def _look_at(spec: DatasetSpec) -> tuple[dict[str, Any], Catalogue]:
     """The dataset keys that the source needs, and its samples as a run will have them."""
     keys = advise(spec.source, spec.label_pattern) if isinstance(spec.source, Path) else {}
@@ -104,7 +113,8 @@ def _look_at(spec: DatasetSpec) -> tuple[dict[str, Any], Catalogue]:
         return keys, listing.catalogue
     with using(None, cache=False) as resources:
         catalogue = load_dataset(listing, resources).catalogue
-    if any("identical" not in reason for reason in catalogue.left_out.values()):
+    lost = catalogue.left_out.keys() - listing.catalogue.left_out.keys()
+    if any(not catalogue.left_out[name].startswith(COPY_OF) for name in lost):
         keys["on_bad_file"] = "skip"
     return keys, catalogue
 
@@ -147,10 +157,11 @@ def _fresh(name: str, keys: dict[str, Any], catalogue: Catalogue) -> str:
     elif catalogue.kind != "image" and fewest >= 5:
         protocol = {"folds": 5}
     spread = f"{sizes.min()}" if sizes.min() == sizes.max() else f"{sizes.min()} to {sizes.max()}"
+    groups = f", and in {len(set(catalogue.groups)):,} groups" if catalogue.groups else ""
     return TEMPLATE.format(
         title=_inline(name),
         dataset=_lines(keys),
-        about=f"{sizes.sum():,} samples in {len(sizes)} classes of {spread}.",
+        about=f"{sizes.sum():,} samples in {len(sizes)} classes of {spread}{groups}.",
         protocol=_inline(protocol),
         metric="accuracy" if sizes.max() < 2 * sizes.min() else "balanced_accuracy",
         steps=STEPS_FOR[catalogue.kind],

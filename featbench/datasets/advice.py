@@ -1,5 +1,6 @@
 """Looking at a source and proposing the `dataset` keys that it needs."""
 
+import re
 from collections import Counter
 from contextlib import suppress
 from math import sqrt
@@ -11,7 +12,7 @@ import numpy as np
 
 from featbench.config.dataset import DatasetSpec
 from featbench.datasets.column_faults import identifiers, spare_columns
-from featbench.datasets.dataset import Listing
+from featbench.datasets.dataset import Catalogue, Listing
 from featbench.datasets.folders import part_depth
 from featbench.datasets.images import image_size
 from featbench.datasets.listing import find_samples, is_sheet
@@ -24,6 +25,7 @@ from featbench.errors import InputError
 LARGE_PIXELS, PROPOSED_PIXELS = 200 * 200, 120 * 160
 LONG_TRACK_S, CLIP_S, CLIP_COUNT = 60, 30, 3
 TRACKS_MEASURED = 25
+TRACK_PATTERN = r"^(.+?)(?:[ _.-]+(?:part|clip|seg)?\d+)?(?:\.\w+)?$"
 
 
 def advise(source: Path, label_pattern: str | None = None) -> dict[str, Any]:
@@ -51,11 +53,26 @@ def advise(source: Path, label_pattern: str | None = None) -> dict[str, Any]:
 
 
 def propose_group_pattern(listing: Listing) -> str | None:
-    """Propose grouping by the folders inside the class folders, if no groups were named."""
+    """Propose the groups that a folder's layout or names suggest, if none were named."""
     spec, catalogue = listing.spec, listing.catalogue
     is_folder = isinstance(spec.source, Path) and spec.source.is_dir()
-    if not is_folder or spec.group_pattern or spec.label_pattern:
+    if not is_folder or spec.group_pattern:
         return None
+    return (None if spec.label_pattern else _by_inner_folder(catalogue)) or _by_track(catalogue)
+
+
+def _by_track(catalogue: Catalogue) -> str | None:
+    """Recordings named like `song_1.wav` and `song_2.wav` are clips of one track."""
+    if catalogue.kind != "audio":
+        return None
+    tracks = [re.sub(TRACK_PATTERN, r"\1", name) for name in catalogue.samples]
+    per_class = Counter(label for label, _ in set(zip(catalogue.labels, tracks, strict=True)))
+    # With fewer names in a class, the numbers more likely count whole tracks.
+    is_cut = min(per_class.values()) >= 3 and len(set(tracks)) < 0.75 * len(tracks)
+    return TRACK_PATTERN if is_cut else None
+
+
+def _by_inner_folder(catalogue: Catalogue) -> str | None:
     homes = [tuple(name.split("/")[:-1]) for name in catalogue.samples]
     depth = 2 if part_depth(set(homes)) is None else 3
     # A file directly in its class folder is a group of its own.

@@ -14,6 +14,7 @@ from featbench.datasets.file_kinds import kind_of
 from featbench.datasets.folders import find_in_folder
 from featbench.datasets.limits import MAX_IMAGE_PIXELS, check_limit
 from featbench.datasets.names import quoted
+from featbench.datasets.tables import find_in_sheet, manifest_in
 from featbench.errors import InputError
 
 __all__ = ["Listing", "find_samples"]
@@ -68,8 +69,6 @@ def is_sheet(path: Path) -> bool:
 def _find(spec: DatasetSpec, labelled: bool, columns: Sequence[str] | None) -> Found:
     source = spec.source
     if isinstance(source, Path) and is_sheet(source):
-        from featbench.datasets.tables import find_in_sheet
-
         return find_in_sheet(source, spec, labelled, columns)
     if isinstance(source, Path) and not source.exists():
         raise InputError(_missing_message(source))
@@ -78,7 +77,10 @@ def _find(spec: DatasetSpec, labelled: bool, columns: Sequence[str] | None) -> F
     if not isinstance(source, Path):
         return find_built_in(source)
     if source.is_dir():
-        return find_in_folder(source, spec, labelled)
+        found = find_in_folder(source, spec, labelled)
+        if labelled and not spec.group_pattern:
+            found.notes += _unused_groups(source)
+        return found
     if source.suffix.lower() == ".npz":
         return find_in_archive(source, labelled, columns)
     kind = kind_of(str(source)) if source.is_file() else None
@@ -88,6 +90,16 @@ def _find(spec: DatasetSpec, labelled: bool, columns: Sequence[str] | None) -> F
     if labelled:
         raise InputError(f"{source} is a single file. Name a folder with a folder for each class.")
     return Found(kind, [source.name], [str(source)], paths=[source.name])
+
+
+def _unused_groups(folder: Path) -> list[str]:
+    manifest = manifest_in(folder)
+    if manifest is None or manifest[1].groups is None:
+        return []
+    return [
+        f"The groups in {manifest[0].name} are not used, so the rates may be optimistic. "
+        "Name that file as the source to keep each group on one side."
+    ]
 
 
 def _missing_message(source: Path) -> str:

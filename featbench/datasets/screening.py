@@ -10,6 +10,8 @@ from featbench.datasets.dataset import Catalogue, Listing
 from featbench.datasets.names import counted, numbered, some
 from featbench.errors import InputError
 
+COPY_OF = "it is identical to"
+
 
 def refuse_bad_files(listing: Listing, faults: dict[int, str]) -> None:
     """Name every file that cannot be read, unless they are to be skipped and others remain."""
@@ -98,9 +100,9 @@ def _reasons_to_drop(catalogue: Catalogue, copies: list[list[int]]) -> dict[int,
         for row in rows:
             if rival is not None:
                 other = rival if labels[row] == labels[kept] else kept
-                reasons[row] = f"it is identical to {samples[other]}, which has another label"
+                reasons[row] = f"{COPY_OF} {samples[other]}, which has another label"
             elif row != kept:
-                reasons[row] = f"it is identical to {samples[kept]}"
+                reasons[row] = f"{COPY_OF} {samples[kept]}"
     return reasons
 
 

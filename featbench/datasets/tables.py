@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -37,6 +38,17 @@ def open_sheet(path: Path, names: Sequence[str] = ()) -> Sheet:
     if path.suffix.lower() == ".arff":
         return read_arff(path)
     return read_delimited(path, KNOWN_NAMES | {name.lower() for name in names})
+
+
+def manifest_in(folder: Path) -> tuple[Path, Found] | None:
+    """The folder's own manifest and what it lists, if it has exactly one that can be read."""
+    manifests = []
+    for path in folder.glob("[!.]*.[ctCT][sS][vV]"):
+        with suppress(InputError, OSError):
+            spec = DatasetSpec(source=path)
+            if "path" in assign_roles(open_sheet(path), spec, labelled=True).texts:
+                manifests.append((path, find_in_sheet(path, spec, labelled=True, columns=None)))
+    return manifests[0] if len(manifests) == 1 else None
 
 
 def find_in_sheet(

@@ -36,7 +36,7 @@ def percent(share: float) -> str:
 
 def amount(size: float) -> str:
     """A count, or a mean of counts."""
-    return f"{size:,}" if isinstance(size, int) else f"{size:,.1f}"
+    return f"{size:,.1f}".removesuffix(".0")
 
 
 def time_decimals(seconds: Iterable[float]) -> int:

@@ -1,8 +1,12 @@
+from itertools import product
+
 import numpy as np
 import pytest
 import soundfile
 
+from featbench.config.dataset import DatasetSpec
 from featbench.datasets.advice import advise
+from featbench.datasets.listing import find_samples
 from featbench.errors import InputError
 
 
@@ -43,6 +47,15 @@ def test_nested_folders_become_groups(load, pictures, parts):
 
 def test_one_inner_folder_per_class_is_no_group(pictures):
     assert advise(pictures("a/img/1.png", "a/img/2.png", "b/img/1.png", "b/img/2.png")) == {}
+
+
+@pytest.mark.parametrize(("songs", "units"), [("xyz", [0, 0, 1, 1]), ("x", None)])
+def test_numbered_clips_of_several_tracks_become_groups(tmp_path, songs, units):
+    for label, song, clip in product("ab", songs, "12"):
+        (tmp_path / label).mkdir(exist_ok=True)
+        soundfile.write(tmp_path / label / f"{song}__{clip}.wav", np.zeros(800), 8000)
+    found = find_samples(DatasetSpec(source=tmp_path, **advise(tmp_path))).catalogue.units
+    assert (None if found is None else found[:4].tolist()) == units
 
 
 def test_a_table_with_names_and_ids(load, text_file):
