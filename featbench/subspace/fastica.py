@@ -8,6 +8,8 @@ from featbench.core.samples import slices
 from featbench.core.threads import map_pieces
 
 MAX_ITERATIONS = 200
+# The wide first moves find the better optima, so they are left alone.
+PLAIN_ITERATIONS = 15
 TOLERANCE = 1e-4
 CACHED_VALUES = 1 << 17
 
@@ -31,16 +33,31 @@ def unmixing_rotation(white: np.ndarray, seed: int | None) -> tuple[np.ndarray, 
     signals = white.astype(np.float32, order="C")
     blocks = [signals[rows] for rows in slices(n, max(256, CACHED_VALUES // count))]
     rotation = _nearest_rotation(np.random.RandomState(seed).normal(size=(count, count)))
-    for _ in range(MAX_ITERATIONS):
+    last_move = np.zeros_like(rotation)
+    for iteration in range(MAX_ITERATIONS):
         pull, slope = np.zeros((count, count)), np.full(count, float(n))
         doubled = 2 * rotation.astype(np.float32)
         for product, squares in map_pieces(partial(_moments, doubled), blocks):
             pull += product
             slope -= squares
-        previous, rotation = rotation, _nearest_rotation(pull - slope[:, None] * rotation)
-        if np.abs(np.vecdot(rotation, previous)).min() > 1 - TOLERANCE:
-            return rotation, True
-    return rotation, False
+        target = _nearest_rotation(pull - slope[:, None] * rotation)
+        cosines = np.vecdot(target, rotation)
+        if np.abs(cosines).min() > 1 - TOLERANCE:
+            return target, True
+        target *= np.copysign(1, cosines)[:, None]
+        if iteration > PLAIN_ITERATIONS:
+            target = _steadied(rotation, target - rotation, last_move)
+        rotation, last_move = target, target - rotation
+    return _nearest_rotation(rotation), False
+
+
+def _steadied(rotation: np.ndarray, move: np.ndarray, last_move: np.ndarray) -> np.ndarray:
+    """Halve a move that turns back, and lengthen one that carries on. Fixed points stay fixed.
+
+    On images the plain iteration often creeps, or swings between two rotations for ever.
+    """
+    moved = rotation + (move + last_move / 2 if np.vdot(move, last_move) > 0 else move / 2)
+    return 1.5 * moved - 0.5 * moved @ (moved.T @ moved)  # a Newton step towards orthogonal
 
 
 def _moments(doubled: np.ndarray, signals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

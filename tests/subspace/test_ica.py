@@ -2,6 +2,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+from PIL import Image
 from scipy.spatial.distance import cdist, pdist
 from sklearn.decomposition import FastICA
 from sklearn.exceptions import ConvergenceWarning
@@ -35,6 +36,16 @@ def test_the_rotation_is_fasticas():
     assert converged
     expected = FastICA(whiten=False, random_state=3).fit(white).components_
     np.testing.assert_allclose(rotation, expected, atol=1e-4)
+
+
+def test_a_fixed_point_is_reached_where_plain_fastica_swings_for_ever(real_data):
+    files = sorted(real_data.glob("images/att_faces/s*/*.pgm"))
+    blocks = np.array([Image.open(file).crop((23, 28, 46, 56)) for file in files])
+    white = PCA(10).fit(blocks).components_.T * np.sqrt(28 * 23)
+    assert FastICA(whiten=False, random_state=0).fit(white).n_iter_ == 200
+    rotation, converged = unmixing_rotation(white, 0)
+    assert converged
+    assert FastICA(whiten=False, w_init=rotation, tol=1e-3).fit(white).n_iter_ == 1
 
 
 def test_ranking_follows_the_definition():
