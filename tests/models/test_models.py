@@ -1,5 +1,6 @@
 import shutil
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from featbench.errors import InputError
 from featbench.models.archive import read_archive, write_archive
 from featbench.steps import CLASSIFIERS, EXTRACTORS, SCALERS
 
+FORMAT_1 = Path(__file__).with_name("format1")
 NEEDS = {"gpca": {"k": 9}, "hog": {"cell": 3}, "subpattern_ica": {"components": 4, "blocks": "2x2"}}
 IMAGE_EXTRACTORS = [name for name, method in EXTRACTORS.items() if "image" in method.takes]
 PIPELINES = [
@@ -147,3 +149,13 @@ def test_train_needs_a_row_and_a_free_name(photos, workdir):
     with pytest.raises(InputError, match="--force"):
         featbench.train(config, "a.model", row=2)
     assert (workdir / "a.model").read_text() == "mine"
+
+
+@pytest.mark.parametrize("model", sorted(FORMAT_1.glob("*.model")), ids=lambda model: model.stem)
+def test_a_model_of_format_1_still_gives_its_answers(model, read_csv):
+    """The models were trained once, on generated data. Never regenerate them."""
+    saved = [line for line in read_csv(FORMAT_1 / "predictions.csv") if line["model"] == model.stem]
+    found = featbench.predict(model, sorted((FORMAT_1 / model.stem.partition("-")[0]).iterdir()))
+    assert [each.predicted for each in found] == [line["predicted"] for line in saved]
+    scores = [float(line["score"]) for line in saved]
+    assert [each.score for each in found] == pytest.approx(scores, abs=0.01)
