@@ -5,6 +5,8 @@ import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from PIL import Image
+
 import featbench
 from benchmarks.claims import CLAIMS, judge, occlusion
 from benchmarks.processes import ROOT
@@ -47,7 +49,9 @@ def keep(config, data, figure, folder, *overrides, name=None):
         kept.mkdir()
         for file in ("summary.md", "summary.csv"):
             shutil.copy(out / file, kept)
-        shutil.copy(min(out.glob(f"figures/{figure}.png")), kept / "figure.png")
+        with Image.open(min(out.glob(f"figures/{figure}.png"))) as image:
+            # A palette makes it a third of the size.
+            image.convert("RGB").quantize(dither=Image.Dither.NONE).save(kept / "figure.png")
     return done.results
 
 
