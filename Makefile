@@ -3,6 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/ready
 PEERS := $(VENV)-peers
+SKLL := $(VENV)-skll
 CONFIGS := $(sort $(wildcard configs/*.yaml))
 # The folder of public datasets: see data/README.md.
 DATA ?= $(FEATBENCH_DATA)
@@ -48,8 +49,16 @@ $(PEERS)/ready: pyproject.toml requirements.lock benchmarks/requirements.txt
 	$(PEERS)/bin/python -m pip install --quiet --requirement benchmarks/requirements.txt
 	touch $@
 
-bench: $(READY) $(PEERS)/ready
-	FEATBENCH_PYTHON=$(abspath $(BIN))/python $(PEERS)/bin/python -m benchmarks $(ONLY)
+# SKLL pins an older scikit-learn, and fails under pandas 3.
+$(SKLL)/ready:
+	$(PYTHON) -m venv $(SKLL)
+	$(SKLL)/bin/python -m pip install --quiet skll==5.1.0 "pandas<3"
+	touch $@
+
+bench: $(READY) $(PEERS)/ready $(SKLL)/ready
+	$(BIN)/python -m compileall -q featbench benchmarks
+	FEATBENCH_PYTHON=$(abspath $(BIN))/python FEATBENCH_SKLL=$(abspath $(SKLL))/bin/run_experiment \
+		WANDB_MODE=disabled $(PEERS)/bin/python -m benchmarks $(ONLY)
 
 lock: $(READY)
 	$(BIN)/python -m pip install --quiet uv

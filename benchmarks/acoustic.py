@@ -1,4 +1,4 @@
-"""The 447 acoustic features of a 30 s clip on one core, beside openSMILE and librosa.
+"""The 447 acoustic features of a 30 s clip on one core, beside openSMILE, librosa and Essentia.
 
 openSMILE is timed only where it is installed and FEATBENCH_SMILE_CONFIG names a config whose `func`
 level gives the variance, deviation and mean of the 41 series that it shares with featbench.
@@ -8,8 +8,10 @@ import os
 from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 
 import numpy as np
+import soundfile
 from threadpoolctl import threadpool_limits
 
 from benchmarks.librosa_script import librosa_features
@@ -45,7 +47,10 @@ def comparisons() -> Iterator[Comparison]:
     for path in sorted(DATA.glob("audio/soundtracks/wesnoth/*.ogg"))[:1]:
         clips["recorded"] = np.resize(_decoded(path), CLIP_S * SAMPLE_RATE)
     for kind, clip in clips.items():
-        yield from _extraction(f"acoustic447, {CLIP_S} s {kind} clip", _as_16_bit(clip))
+        name = f"API acoustic447, {CLIP_S} s {kind} clip"
+        yield from _extraction(name, _as_16_bit(clip))
+        if find_spec("essentia"):
+            yield _essentia(name, clip)
 
 
 def _as_16_bit(signal: np.ndarray) -> np.ndarray:
@@ -77,6 +82,22 @@ def _extraction(name: str, clip: np.ndarray) -> list[Comparison]:
             compare(name, ours, peer_name, peer, _agreement, target=target, budget_s=5)
             for peer_name, peer, target in peers
         ]
+
+
+def _essentia(name: str, clip: np.ndarray) -> Comparison:
+    """MusicExtractor reads a file, so both do. Its features are defined differently."""
+    import essentia.standard
+
+    essentia.log.infoActive = False
+    with NamedTemporaryFile(suffix=".wav") as file, threadpool_limits(1):
+        soundfile.write(file.name, clip, SAMPLE_RATE)
+        return compare(
+            name,
+            lambda: Acoustic447().describe(read_blocks(Path(file.name))),
+            "Essentia",
+            lambda: essentia.standard.MusicExtractor()(file.name),
+            lambda ours, theirs: (True, "–"),
+        )
 
 
 def _agreement(ours: dict, theirs: dict) -> tuple[bool, str]:

@@ -60,6 +60,6 @@ def tables(n_large):
     return {"Turkish": (standard, labels), f"{n_large:,} × 200": generated}
 
 
-def rows_for(classifier):
+def rows_for(step):
     """How many rows the large table has: as many as the slower side can fit in about a minute."""
-    return {"knn": 20_000, "gs_svm": 1000}.get(classifier, 5000)
+    return {"knn": 20_000, "gs_svm": 1000, "rfe": 300}.get(step, 5000)

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import sys
 from collections import defaultdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,10 +12,11 @@ import numpy as np
 from benchmarks.inputs import EXTRACTORS, LIBRARY_STEPS, images, rows_for, tables
 from benchmarks.processes import FEATBENCH, PYTHON, best_of, side_by_side
 from featbench.config.reader import read_config
-from featbench.steps import CLASSIFIERS
+from featbench.steps import CLASSIFIERS, SELECTORS
 
 # A peer that is randomised, or differs in a detail of its definition, cannot give equal rates.
 INEXACT = ("pca", "wavelet_pca", "ica", "subpattern_ica", "lda", "random_forest", "extra_trees")
+INEXACT += ("rfe", "relieff", "gain_ratio")
 # The script in one process with threaded libraries, or with its splits spread by joblib.
 PROCESSES = {"script": 1, "joblib script": -1}
 
@@ -36,9 +38,13 @@ def comparisons():
         for title, data in images().items():
             for name, settings in EXTRACTORS.items():
                 yield one_step("extractor", name, settings, title, *data)
-        for name in CLASSIFIERS:
-            for title, data in tables(rows_for(name)).items():
-                yield one_step("classifier", name, {}, title, *data)
+        for kind, names, settings in (
+            ("classifier", CLASSIFIERS, {}),
+            ("selector", SELECTORS, {"features": 20}),
+        ):
+            for name in names:
+                for title, data in tables(rows_for(name)).items():
+                    yield one_step(kind, name, settings, title, *data)
 
 
 def compare_run(name, config, target, command=("run",)):
@@ -55,10 +61,10 @@ def compare_run(name, config, target, command=("run",)):
             "rows": [_peer_row(row) for row in rows if row.protocol == rows[0].protocol],
             "splits": _splits(out),
         }
-        trials = {}
+        trials, python = {}, sys.executable if "relieff" in str(config) else PYTHON
         for name_of_peer in scripts:
             job_file.write_text(json.dumps(job | {"processes": PROCESSES[name_of_peer]}))
-            trials[name_of_peer] = best_of([PYTHON, "-m", "benchmarks.script", job_file])
+            trials[name_of_peer] = best_of([python, "-m", "benchmarks.script", job_file])
     tolerance = 0.04 if any(step.name in INEXACT for row in rows for step in row.steps) else 1e-9
     found = []
     for name_of_peer, peer in trials.items():
@@ -75,7 +81,7 @@ def _lines(path):
 
 def _peer_row(row):
     return {
-        step.kind: {"name": step.name, **step.settings} if step.kind == "extractor" else step.name
+        step.kind: {"name": step.name, **step.settings} if step.kind != "classifier" else step.name
         for step in row.steps
     }
 

@@ -35,8 +35,10 @@ def pipeline(row, shape, n_classes):
     if name == "subpattern_ica":
         return peers.Subpattern(**settings)
     steps = [peers.extractor(name, shape, n_classes, **settings)]
-    if "scaler" in row:
-        steps.append(peers.library("preprocessing.StandardScaler"))
+    if "selector" in row:
+        from benchmarks.peer_selectors import selector
+
+        steps.append(selector(**row["selector"]))
     return make_pipeline(*steps, peers.classifier(row.get("classifier", "knn")))
 
 

@@ -9,12 +9,12 @@ from time import perf_counter
 from typing import Any
 
 import numpy as np
-from scipy.special import xlogy
 from scipy.stats import spearmanr
 from sklearn.datasets import make_classification
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.feature_selection import RFE, RFECV, SelectKBest
 
+from benchmarks.peer_selectors import numpy_correlation, numpy_gain_ratio
 from benchmarks.timing import Comparison, compare
 from featbench.selection import CorrelationFilter, GainRatio, RecursiveElimination, ReliefF
 
@@ -32,49 +32,6 @@ def comparisons() -> Iterator[Comparison]:
     for shape, count in ((SMALL, 5), (PAPER, 44)):
         yield _elimination(shape, count)
         yield _tuned_elimination(shape)
-
-
-def numpy_correlation(X: np.ndarray, y: np.ndarray) -> np.ndarray:
-    indicators = np.eye(y.max() + 1)[y]
-    shares = indicators.mean(axis=0)
-    X, indicators = X - X.mean(axis=0), indicators - shares
-    norms = np.outer(np.linalg.norm(indicators, axis=0), np.sqrt(np.einsum("ij,ij->j", X, X)))
-    return shares @ np.abs(indicators.T @ X / norms)
-
-
-def numpy_gain_ratio(X: np.ndarray, y: np.ndarray) -> np.ndarray:
-    counts = np.arange(len(y) + 1)
-    x_log_x = xlogy(counts, counts) / np.log(2)
-
-    def bits(counts: np.ndarray) -> np.ndarray:
-        return x_log_x[counts.sum(axis=0)] - x_log_x[counts].sum(axis=0)
-
-    def intervals(values: np.ndarray, indicators: np.ndarray) -> list[np.ndarray]:
-        running, cuts = indicators.cumsum(axis=1), np.flatnonzero(np.diff(values))
-        whole, below = running[:, -1], running.take(cuts, axis=1)
-        if len(cuts):
-            left_over = bits(below) + bits(whole[:, None] - below)
-            best = left_over.argmin()
-            parts = np.column_stack([whole, below[:, best], whole - below[:, best]])
-            n_classes = np.count_nonzero(parts, axis=0)
-            cost = np.log2(len(cuts) * (3.0 ** n_classes[0] - 2))
-            cost += (n_classes * bits(parts) / parts.sum(axis=0)) @ [-1, 1, 1]
-            if bits(whole) - left_over[best] > cost:
-                sides = (slice(cuts[best] + 1), slice(cuts[best] + 1, None))
-                return [
-                    part for side in sides for part in intervals(values[side], indicators[:, side])
-                ]
-        return [whole]
-
-    scores, indicators = np.zeros(X.shape[1]), np.eye(y.max() + 1, dtype=np.int8)[:, y]
-    for feature, column in enumerate(X.T.copy()):
-        order = column.argsort()
-        table = np.column_stack(intervals(column[order], indicators.take(order, axis=1)))
-        if table.shape[1] > 1:
-            scores[feature] = (bits(table.sum(axis=1)) - bits(table).sum()) / bits(
-                table.sum(axis=0)
-            )
-    return scores
 
 
 def _filter(selector: Any, plain_scores: Callable, shape: tuple[int, int]) -> Comparison:

@@ -85,4 +85,6 @@ class DatasetSpec(Preprocessing):
 
     @property
     def name(self) -> str:
+        if isinstance(self.source, Path) and self.source.stem.lower() == "manifest":
+            return f"{self.source.absolute().parent.name}/{self.source.name}"
         return self.source.name
