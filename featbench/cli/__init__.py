@@ -5,6 +5,7 @@ import logging
 import os
 import sys
 
+from featbench.cli.deferred_stats import defer_scipy_stats
 from featbench.errors import FeatbenchError, InputError
 
 ROWS_FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
@@ -15,6 +16,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports make many objects and little garbage; collecting it would be a tenth of a short run.
     gc.set_threshold(50_000)
+    defer_scipy_stats()
     log = logging.getLogger("featbench")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)

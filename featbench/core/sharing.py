@@ -28,9 +28,9 @@ def _clock() -> float:
 def uncharged() -> Iterator[None]:
     """Stop the clock, for an import that is put off until it is needed."""
     global _uncharged_s
-    start = process_time()
+    stopped_at = _clock()
     yield
-    _uncharged_s += process_time() - start
+    _uncharged_s = process_time() - stopped_at
 
 
 @dataclass(eq=False)
