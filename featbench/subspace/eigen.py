@@ -50,7 +50,7 @@ class Eigensystem:
 
         It depends on `count` alone, so no row's rounding depends on which others are in the sweep.
         """
-        rounded = max(8, 1 << (count - 1).bit_length()) if count <= 128 else -(-count // 128) * 128
+        rounded = max(16, 1 << (count - 1).bit_length()) if count <= 128 else -(-count // 128) * 128
         return min(rounded, self.rank)
 
     def count_for(

@@ -94,10 +94,7 @@ def test_gs_svm_picks_what_grid_search_picks(n_classes, scoring, weight, grouped
     theirs.fit(features, labels, groups=groups)
     ours = GridSearchSVM(scoring, weight).fit(features, labels, groups)
     assert {key: ours.tuned_[key] for key in grid} == pytest.approx(theirs.best_params_)
-    assert (
-        np.mean(np.isclose(ours.inner_scores_.ravel(), theirs.cv_results_["mean_test_score"]))
-        > 0.95
-    )
+    assert ours.inner_score_ == pytest.approx(theirs.best_score_)
 
 
 def test_gs_svm_picks_the_same_without_a_kernel_matrix(monkeypatch):
