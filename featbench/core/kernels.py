@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from featbench.core.samples import slices
 from featbench.core.sharing import shared
 from featbench.errors import InputError, suggest
 
@@ -32,10 +33,17 @@ def class_distances(rows: np.ndarray, train: np.ndarray, labels: np.ndarray) -> 
     return np.sqrt(np.minimum.reduceat(squared_distances(rows, train)[:, order], starts, axis=1))
 
 
+def _variance(rows: np.ndarray) -> float:
+    """`rows.var()`, several times faster for leaving out its full-size copy."""
+    mean = rows.mean()
+    blocks = (rows[part] - mean for part in slices(len(rows), (1 << 16) // rows.shape[1]))
+    return float(sum(np.vdot(block, block) for block in blocks) / rows.size)
+
+
 def resolve_gamma(gamma: float | str, train: np.ndarray) -> float:
     """Read `scale` and `auto` as scikit-learn's `SVC` does."""
     if gamma == "scale":
-        variance = float(train.var())
+        variance = _variance(train)
         return 1 / (train.shape[1] * variance) if variance else 1.0
     return 1 / train.shape[1] if gamma == "auto" else float(gamma)
 
