@@ -6,8 +6,6 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
-from featbench.core.sharing import uncharged
-
 NAME = "scipy.stats"
 # The functions that scikit-learn's SVM imports by name, and never calls.
 IMPORTED_EARLY = ("gmean", "rankdata")
@@ -30,6 +28,8 @@ class _StandIn(ModuleType):
 
 
 def _real() -> ModuleType:
+    from featbench.core.sharing import uncharged
+
     if isinstance(sys.modules.get(NAME), _StandIn):
         del sys.modules[NAME]
     with uncharged():
