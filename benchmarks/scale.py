@@ -78,7 +78,7 @@ def main():
             write_faces(Path(scratch, "faces"), count)
             for part in parts:
                 done = run_on_faces(Path(scratch), PARTS[part] | {"repeats": 2})
-                print(f"| {count:,} | {part} | {done.seconds:.0f} | {done.peak_mb / 1000:.1f} |")
+                print(f"| {count:,} | {part} | {done.seconds:.1f} | {done.peak_mb / 1000:.1f} |")
 
 
 if __name__ == "__main__":

@@ -18,14 +18,16 @@ def describe(
 ) -> np.ndarray:
     """The 447 columns of a recording."""
     recording = Recording(subband_edges_hz, pitch_ceiling_hz)
-    length = 0
+    framers, length = recording.framers(), 0
     with serial_blas():
         for block in map(_checked, blocks):
             length += len(block)
-            for framer in recording.framers:
+            for framer in framers:
                 framer.push(block)
         if not length:
             raise InputError("The signal is empty. Give at least one sample.")
+        for framer in framers:
+            framer.finish()
         return recording.columns()
 
 
@@ -56,8 +58,11 @@ class Recording:
         self.statistics: dict[str, Moments | Texture] = defaultdict(Moments)
         self.statistics |= {family: Texture() for family in ("mfcc", "sfm", "scf", "chroma")}
         self.kept: dict[str, list[np.ndarray]] = defaultdict(list)
+
+    def framers(self) -> list[Framer]:
+        """What feeds this recording. Keeping them here would make a cycle, and delay freeing."""
         # Batches are large enough to hide Python's overhead, and stay in the processor's cache.
-        self.framers = [
+        return [
             Framer(TEXTURE.length, TEXTURE.hop, 512, self._texture_frames),
             Framer(SHORT.length, SHORT.hop, 512, self._short_frames),
             Framer(PITCH.length, PITCH.hop, 128, self._pitch_frames),
@@ -67,8 +72,6 @@ class Recording:
         ]
 
     def columns(self) -> np.ndarray:
-        for framer in self.framers:
-            framer.finish()
         f0, f0env = pitch.contours(self._whole("pitch"))
         self._add(
             f0=f0,

@@ -1,6 +1,7 @@
 """The command line: it parses and prints, and imports the rest only when a command runs."""
 
 import gc
+import io
 import logging
 import os
 import sys
@@ -17,6 +18,8 @@ def main() -> None:
     # Imports make many objects and little garbage; collecting it would be a tenth of a short run.
     gc.set_threshold(50_000)
     defer_scipy_stats()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     log = logging.getLogger("featbench")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)

@@ -1,5 +1,6 @@
 """YAML as a tree of plain text that remembers where each piece was typed."""
 
+import re
 from collections import abc
 from itertools import count
 from pathlib import Path
@@ -115,6 +116,11 @@ def parse(text: str | bytes, place_of_line: abc.Callable[[int], Place]) -> Node:
         place = place_of_line(error.problem_mark.line if error.problem_mark else 0)
         if "'\\t'" in str(error.problem):
             raise place.error("there is a tab, which YAML does not allow. Use spaces.") from None
+        content = getattr(error.problem_mark, "buffer", None) or ""
+        if pasted := re.search(r"(^ *|[:-])\N{NO-BREAK SPACE}", content, re.MULTILINE):
+            raise place_of_line(content.count("\n", 0, pasted.end())).error(
+                "there is a no-break space, as text copied from a page often has. Type it again."
+            ) from None
         raise place.error(
             f"this is not valid YAML ({error.problem}). Check the indentation and the brackets "
             "here and just above, and put 'single quotes' round patterns and Windows paths."

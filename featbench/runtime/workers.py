@@ -1,5 +1,6 @@
 """Running a function over many items in worker processes that never outlive the command."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -98,6 +99,7 @@ def _serve(
     if CONTEXT.get_start_method() != "fork":
         threadpool_limits(1)
     thread_allowance.set(lambda: allowance.value)
+    gc.freeze()
     while True:
         try:
             position = parent.recv()
@@ -107,6 +109,7 @@ def _serve(
             parent.send((function(items[position]), None))
         except Exception as error:
             parent.send((None, error))
+        gc.collect()  # the collector counts objects, and a few in a cycle can hold gigabytes
 
 
 def _exit_with_parent() -> None:

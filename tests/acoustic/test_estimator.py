@@ -1,3 +1,4 @@
+import gc
 import subprocess
 import sys
 import tracemalloc
@@ -151,3 +152,16 @@ def test_bad_signals(signals, message):
 def test_bad_settings(setting, value):
     with pytest.raises(InputError, match=f"{setting} is .* Give"):
         Acoustic447(**{setting: value}).fit([])
+
+
+def test_a_recordings_buffers_are_freed_without_the_collector():
+    extractor = Acoustic447()
+    extractor.warm_up()
+    gc.disable()
+    tracemalloc.start()
+    try:
+        extractor.transform([np.zeros(100)] * 5)
+        assert tracemalloc.get_traced_memory()[0] < 1_000_000
+    finally:
+        tracemalloc.stop()
+        gc.enable()

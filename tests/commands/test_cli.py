@@ -117,3 +117,9 @@ def test_an_extracted_table_scores_as_its_files_do(photos, run, read_csv):
     assert list(line)[:2] == ["sample", "lbp_1_1"]
     with pytest.raises(InputError, match="learns nothing"):
         featbench.extract(photos, "pca.csv", extractor="pca")
+
+
+def test_tables_are_printed_whatever_the_locale(photos, cli, workdir, monkeypatch):
+    (workdir / "a.yaml").write_text("dataset: photos")
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    assert "±" in cli("run", "a.yaml", "--no-figures").stdout

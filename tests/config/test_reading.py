@@ -80,6 +80,7 @@ def test_rows_are_the_product_with_the_last_varying_fastest(read):
         ("title: x\nextracter: pca", r"line 2: .*'extracter'.*Did you mean 'extractor'"),
         ("title: x\nscaler: none\nscaler: none", "line 3: 'scaler' is given twice"),
         ("extractor:\n\tname: pca", "line 2: there is a tab"),
+        ("title: a\nscaler:\xa0none\nextractor: pca", "line 2: there is a no-break space"),
         (
             "extractor:\n  name: gpca\n  k: 0",
             "line 3: extractor.k is '0'. It must be a whole number",
