@@ -135,10 +135,10 @@ def by_pyav(path: Path, stack: ExitStack) -> Source:
         import av
     except ImportError:
         raise InputError(NEEDS_PYAV) from None
+    # Before 19, which needs Python 3.12, PyAV stops at a tag that is not UTF-8 unless told not to.
+    tags: Any = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
     try:
-        container = av.open(
-            f"file:{path}", options={"format_whitelist": CONTAINERS}, metadata_errors="ignore"
-        )
+        container = av.open(f"file:{path}", "r", options={"format_whitelist": CONTAINERS}, **tags)
     except av.FFmpegError as error:
         raise InputError(NOT_AUDIO) from error
     stack.enter_context(container)

@@ -53,6 +53,7 @@ def encode(path, kind):
     av = pytest.importorskip("av")
     name, codec, options = CONTAINERS[kind]
     with av.open(f"file:{path}", "w", format=name, options=options) as container:
+        container.metadata["title"] = "Song"
         stream = container.add_stream(codec, rate=48000, layout="mono")
         frame = av.AudioFrame.from_ndarray(sweep(48000)[None], format="dbl", layout="mono")
         frame.rate, frame.pts = 48000, 0
@@ -88,6 +89,14 @@ def test_containers(path, kind):
     # WebM's timestamps are whole milliseconds, so a clip can start up to one off.
     clip = read(path, 2.5, 1.0)
     assert min(error(clip, whole[110250 + shift :][:44100]) for shift in range(-45, 46)) < 0.02
+
+
+def test_a_tag_in_a_legacy_encoding_does_no_harm(path):
+    encode(path, "m4a")
+    expected, content = read(path), path.read_bytes()
+    assert content.count(b"Song") == 1
+    path.write_bytes(content.replace(b"Song", "音乐".encode("gbk")))
+    np.testing.assert_array_equal(read(path), expected)
 
 
 def test_without_pyav_the_message_gives_the_command(path, monkeypatch):

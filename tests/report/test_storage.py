@@ -72,7 +72,7 @@ def test_the_tables_agree_with_one_another(make, folder):
         at = tuple(make.awkward.index(from_text(line[key])) for key in ("label", "predicted"))
         matrix[at] = int(line["count"])
     assert (matrix == confusion_matrix(truth, guess, labels=make.awkward)).all()
-    expected = precision_recall_fscore_support(truth, guess, labels=make.awkward)
+    expected = precision_recall_fscore_support(truth, guess, labels=make.awkward, average=None)
     rates = lines(folder / "class_rates.csv")[:12]
     found = [[float(line[k]) for line in rates] for k in ("precision", "recall", "f1", "tested")]
     np.testing.assert_allclose(found, expected)
