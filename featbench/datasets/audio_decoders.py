@@ -145,17 +145,17 @@ def by_pyav(path: Path, stack: ExitStack) -> Source:
     if not container.streams.audio:
         raise InputError(EMPTY)
     stream: Any = container.streams.audio[0]
-    if not (stream.codec_context and stream.rate):
+    if not (stream.codec_context and (rate := stream.codec_context.sample_rate)):
         raise InputError(NOT_AUDIO)
-    stream.thread_count = 1
+    stream.codec_context.thread_count = 1
     seconds = 0.0
     if stream.duration and container.format.name.startswith(("mov", "ape", "wv", "flac")):
         seconds = float(stream.duration * stream.time_base)
     elif container.format.name.startswith("matroska") and len(container.streams) == 1:
         seconds = (container.duration or 0) / av.time_base - _start_s(stream)
-    frames = round(seconds * stream.rate) if seconds > 0 else None
+    frames = round(seconds * rate) if seconds > 0 else None
     # Encoders count their own delay and padding into the length.
-    return Source(stream.rate, frames, partial(_pyav_blocks, stream), slack=stream.rate // 4)
+    return Source(rate, frames, partial(_pyav_blocks, stream), slack=rate // 4)
 
 
 def _start_s(stream: Any) -> float:
@@ -173,7 +173,7 @@ def _pyav_frames(stream: Any) -> Iterator[Any]:
 def _pyav_blocks(stream: Any, start: int) -> Generator[np.ndarray, None, None]:
     import av
 
-    rate = stream.rate
+    rate = stream.codec_context.sample_rate
     to_float = av.AudioResampler("flt", rate=rate, frame_size=rate)
     position = None if start > rate else 0
     try:
