@@ -75,6 +75,8 @@ def test_commands(page, readers_folder):
 @pytest.mark.parametrize("way", ["by hand", "with TLS", "on Slurm"])
 def test_cluster_recipes(way, photos, workdir, read_csv):
     pytest.importorskip("distributed")
+    if way == "with TLS" and sys.version_info >= (3, 15):
+        pytest.skip("dask's workers lose TLS connections to their scheduler under Python 3.15")
     by_hand, tls, slurm = blocks(ROOT / "docs/scaling.md", "bash")
     certificate = (
         "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -keyout key.pem -out cert.pem\n"

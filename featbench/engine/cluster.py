@@ -32,6 +32,8 @@ def connection(address: str) -> Iterator[Any]:
         raise InputError(
             '--scheduler needs dask. Install it with: pip install "dask[distributed]"'
         ) from None
+    # It logs a traceback when the scheduler is lost, which `run_on_cluster` reports in a sentence.
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
         client = distributed.Client(address, timeout=CONNECT_TIMEOUT_S, set_as_default=False)
     except Exception as error:
