@@ -53,6 +53,9 @@ def images():
 @cache
 def tables(n_large):
     features, labels = load(TURKISH)
+    # featbench keeps identical rows in one inner fold and the peers do not, so each comes once.
+    once = np.sort(np.unique(features, axis=0, return_index=True)[1])
+    features, labels = features[once], labels[once]
     generated = make_classification(
         n_large, 200, n_informative=30, n_classes=10, class_sep=2, random_state=0
     )

@@ -16,7 +16,8 @@ from featbench.steps import CLASSIFIERS, SELECTORS
 
 # A peer that is randomised, or differs in a detail of its definition, cannot give equal rates.
 INEXACT = ("pca", "wavelet_pca", "ica", "subpattern_ica", "lda", "random_forest", "extra_trees")
-INEXACT += ("rfe", "relieff", "gain_ratio")
+# scikit-learn's RFE differs from itself by 4 points across seeds on the small table.
+TOLERANCES = dict.fromkeys(INEXACT, 0.04) | {"rfe": 0.06}
 # The script in one process with threaded libraries, or with its splits spread by joblib.
 PROCESSES = {"script": 1, "joblib script": -1}
 
@@ -65,7 +66,7 @@ def compare_run(name, config, target, command=("run",)):
         for name_of_peer in scripts:
             job_file.write_text(json.dumps(job | {"processes": PROCESSES[name_of_peer]}))
             trials[name_of_peer] = best_of([python, "-m", "benchmarks.script", job_file])
-    tolerance = 0.04 if any(step.name in INEXACT for row in rows for step in row.steps) else 1e-9
+    tolerance = max(TOLERANCES.get(step.name, 1e-9) for row in rows for step in row.steps)
     found = []
     for name_of_peer, peer in trials.items():
         gap = np.abs(np.array(peer.output.split(), dtype=float) - rates).max()
