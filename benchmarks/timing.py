@@ -4,6 +4,7 @@ import os
 import tracemalloc
 from collections.abc import Callable
 from dataclasses import dataclass
+from math import inf
 from pathlib import Path
 from time import perf_counter
 from typing import Any
@@ -65,9 +66,8 @@ def _traced(call: Callable[[], Any]) -> tuple[Any, float]:
 
 def _seconds(call: Callable[[], Any]) -> float:
     """The best of a burst, long enough for the other side's idle threads to stop spinning."""
-    times: list[float] = []
-    while sum(times) < BURST_S:
-        start = perf_counter()
+    best, end = inf, perf_counter() + BURST_S
+    while (start := perf_counter()) < end:
         call()
-        times.append(perf_counter() - start)
-    return min(times)
+        best = min(best, perf_counter() - start)
+    return best
