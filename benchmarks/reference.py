@@ -50,7 +50,7 @@ def keep(config, data, figure, folder, *overrides, name=None):
         for file in ("summary.md", "summary.csv"):
             shutil.copy(out / file, kept)
         with Image.open(min(out.glob(f"figures/{figure}.png"))) as image:
-            # A palette makes it a third of the size.
+            # A palette keeps the committed file small.
             image.convert("RGB").quantize(dither=Image.Dither.NONE).save(kept / "figure.png")
     return done.results
 
